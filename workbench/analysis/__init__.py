@@ -1,0 +1,1 @@
+"""Matrices, statistics and reports over stored results."""

@@ -1,0 +1,1 @@
+"""What can be run: plugins, their options and specs, and the files they download."""

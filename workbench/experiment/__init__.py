@@ -1,0 +1,1 @@
+"""From a study to runs and folds, and the computing of one fold."""

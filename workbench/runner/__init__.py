@@ -1,0 +1,1 @@
+"""The background process that schedules tasks and writes the database."""

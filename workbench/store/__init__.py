@@ -1,0 +1,1 @@
+"""The results database: its schema, its one writer and its queries."""

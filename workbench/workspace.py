@@ -1,0 +1,81 @@
+"""Where a user's results, plugins and cache live, and how files there are written."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+
+@dataclass(frozen=True)
+class Workspace:
+    home: Path
+    cache: Path
+    mirror: Path | None = None
+
+    @classmethod
+    def locate(cls, home: str | Path | None = None) -> "Workspace":
+        """The workspace that the environment names, or the one at `home`."""
+        home = home or os.environ.get("WORKBENCH_HOME") or platformdirs.user_data_dir("workbench")
+        cache = os.environ.get("WORKBENCH_CACHE") or platformdirs.user_cache_dir("workbench")
+        mirror = os.environ.get("WORKBENCH_MIRROR")
+        return cls(_absolute(home), _absolute(cache), _absolute(mirror) if mirror else None)
+
+    def create(self) -> None:
+        """Make the folders, readable by their owner alone."""
+        for folder in (self.home, self.cache, self.plugins, self.inbox, self.runners, self.logs):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+    def environment(self) -> dict[str, str]:
+        """The variables with which a child process finds this same workspace."""
+        return {
+            "WORKBENCH_HOME": str(self.home),
+            "WORKBENCH_CACHE": str(self.cache),
+            "WORKBENCH_MIRROR": str(self.mirror or ""),
+        }
+
+    @property
+    def database(self) -> Path:
+        return self.home / "results.db"
+
+    @property
+    def catalogue(self) -> Path:
+        return self.home / "datasets.toml"
+
+    @property
+    def plugins(self) -> Path:
+        return self.home / "plugins"
+
+    @property
+    def inbox(self) -> Path:
+        """Requests and events that the database has not taken in yet."""
+        return self.home / "inbox"
+
+    @property
+    def runners(self) -> Path:
+        return self.home / "runners"
+
+    @property
+    def logs(self) -> Path:
+        return self.home / "logs"
+
+    def log(self, run_id: str) -> Path:
+        return self.logs / f"{run_id}.log"
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a draft to write, then rename it to `path`: readers never see half a file."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    draft = path.with_name(f".{os.urandom(6).hex()}.{path.name}")
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _absolute(path: str | Path) -> Path:
+    return Path(path).expanduser().absolute()
