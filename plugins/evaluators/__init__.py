@@ -1,1 +1,8 @@
 """The built-in evaluators."""
+
+from workbench.api import Register, hookimpl
+
+
+@hookimpl
+def register_evaluators(register: Register) -> None:
+    pass

@@ -1,1 +1,8 @@
 """The built-in vectorizers."""
+
+from workbench.api import Register, hookimpl
+
+
+@hookimpl
+def register_vectorizers(register: Register) -> None:
+    pass
