@@ -2,7 +2,9 @@
 
 from workbench.api import Register, hookimpl
 
+from .basic import Basic
+
 
 @hookimpl
 def register_preprocessors(register: Register) -> None:
-    pass
+    register(Basic)

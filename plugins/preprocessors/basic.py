@@ -1,0 +1,65 @@
+"""The default tokenizer."""
+
+import unicodedata
+from collections.abc import Sequence
+from functools import cache
+from itertools import pairwise
+from typing import Any
+
+from workbench.api import Documents, Tokenizer
+
+_UNSPACED = r"[\w&&[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]]"
+_LETTER = rf"(?:(?!n't\b)[\w--[_{_UNSPACED}]])"
+_TOKEN = rf"""
+    (n't\b | '(?:s|m|d|re|ve|ll)\b)
+  | ({_UNSPACED}+)
+  | ({_LETTER}+ (?: (?:_ | (?<=\d)[.,](?=\d)) {_LETTER}+ )*)
+  | (\X)
+"""
+# Curly apostrophes become straight; soft hyphens, direction marks and stray BOMs go.
+_SPELLING = str.maketrans("’\u200b", "' ", "\xad\u200e\u200f\ufeff")
+
+
+class Basic(Tokenizer):
+    """Lower case, with punctuation and English clitics split off.
+
+    `Don't pay $3.50!` gives `do n't pay $ 3.50 !`. Accents and all scripts are kept. Scripts
+    without spaces (Chinese, Japanese, Thai, Lao, Khmer, Burmese) give each character and each
+    pair of neighbours, which needs no dictionary.
+    """
+
+    name = "basic"
+    citation = "Stohler (2018), Document Embedding Models, section 4.1"
+
+    def split(self, text: str) -> Sequence[str]:
+        return [token for chunk in text.lower().split() for token in _tokens(chunk)]
+
+    def process(self, docs: Documents) -> Documents:
+        # No token spans a space, so the pattern need only see each distinct chunk once.
+        chunks = (text.lower().split() for text in docs.texts)
+        return Documents.from_tokens(chunks, docs.texts).map_words(_tokens)
+
+
+def _tokens(chunk: str) -> Sequence[str]:
+    if not chunk.isascii():
+        chunk = unicodedata.normalize("NFC", chunk.translate(_SPELLING))
+    elif chunk.isalnum():
+        return (chunk,)
+    token, character = _patterns()
+    tokens: list[str] = []
+    for clitic, unspaced, word, sign in token.findall(chunk):
+        if unspaced:
+            characters = character.findall(unspaced)
+            tokens.append(characters[0])
+            for left, right in pairwise(characters):
+                tokens += (left + right, right)
+        elif sign != " ":
+            tokens.append(clitic or word or sign)
+    return tokens
+
+
+@cache
+def _patterns() -> tuple[Any, Any]:
+    import regex  # unlike `re`, it counts combining marks as letters and knows scripts
+
+    return regex.compile(_TOKEN, regex.V1 | regex.VERBOSE), regex.compile(r"\X")
