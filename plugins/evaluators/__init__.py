@@ -2,7 +2,11 @@
 
 from workbench.api import Register, hookimpl
 
+from .logreg import Logreg
+from .mlp import Mlp
+
 
 @hookimpl
 def register_evaluators(register: Register) -> None:
-    pass
+    register(Mlp)
+    register(Logreg)

@@ -2,7 +2,9 @@
 
 from workbench.api import Register, hookimpl
 
+from .bow import Bow
+
 
 @hookimpl
 def register_vectorizers(register: Register) -> None:
-    pass
+    register(Bow)
