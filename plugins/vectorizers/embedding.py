@@ -1,0 +1,80 @@
+"""The options and defaults of the models that learn by predicting words."""
+
+from typing import Any, Literal
+
+from workbench.api import Documents, InputError, Vectorizer, Vocabulary, option
+
+from ..kernels.recipe import Objective, Recipe
+
+Switch = Literal[0, 1]
+Engine = Literal["numba", "gensim"]
+
+ENGINE_HELP = "What trains the model. gensim is the slower reference, and shares no negatives."
+SHARING_HELP = "Let neighbouring predictions share a draw of negatives: faster, same mean gradient."
+
+
+class Embedding(Vectorizer):
+    """A model that is trained by stochastic gradient descent to predict the words of a text."""
+
+    vector_size: int = option(100, "Dimensions of a vector.", ge=1, le=4096)
+    window: int = option(5, "The most words of context on each side.", ge=1, le=1000)
+    min_count: int = option(2, "Ignore words that are rarer in the training text.", ge=1)
+    negative: int = option(5, "Noise words drawn for each prediction.", ge=0, le=1000)
+    hs: Switch = option(0, "1 adds hierarchical softmax; with negative=0 it is used alone.")
+    ns_exponent: float = option(0.75, "Noise words go by their count to this power.", ge=-2, le=2)
+    sample: float | None = option(
+        None,
+        "Thin out words above this share of the text; 0 keeps all. By default, from its size.",
+        ge=0,
+        lt=1,
+    )
+    epochs: int | None = option(
+        None, "Passes over the training text. By default, from its size.", ge=1, le=100_000
+    )
+    alpha: float = option(0.025, "The first learning rate.", gt=0, le=1)
+    min_alpha: float = option(0.0001, "The last learning rate; it falls linearly.", ge=0, le=1)
+    threads: int = option(
+        1, "Cores for one fit. With more than one, results do not repeat exactly.", ge=1, le=256
+    )
+
+    def validate(self) -> None:
+        if not self.negative and not self.hs:
+            raise InputError(f"{self.name} learns nothing with negative=0. Raise it, or set hs=1.")
+        if self.min_alpha > self.alpha:
+            raise InputError(
+                f"min_alpha ({self.min_alpha}) is above alpha ({self.alpha}). Lower min_alpha."
+            )
+
+    def default_epochs(self, tokens: int) -> int:
+        return min(max(round(4e6 / tokens), 5), 50)
+
+    def default_sample(self, tokens: int) -> float:
+        return 1e-3
+
+    def prepare(
+        self, docs: Documents, objective: Objective, **extra: Any
+    ) -> tuple[Documents, Recipe]:
+        """Set `vocabulary_`; return the documents in its ids, and how to train on them."""
+        self.vocabulary_ = Vocabulary.fit(docs, self.min_count)
+        docs = self.vocabulary_.encode(docs)
+        tokens = len(docs.ids)
+        epochs = self.epochs or self.default_epochs(tokens)
+        sample = self.default_sample(tokens) if self.sample is None else self.sample
+        self.record(epochs=epochs, sample=sample, threads=self.threads)
+        if self.threads > 1:
+            self.warn(f"trained on {self.threads} threads, so a repeat will differ slightly.")
+        return docs, Recipe(
+            objective=objective,
+            vector_size=self.vector_size,
+            window=self.window,
+            negative=self.negative,
+            hs=self.hs,
+            ns_exponent=self.ns_exponent,
+            sample=sample,
+            alpha=self.alpha,
+            min_alpha=self.min_alpha,
+            epochs=epochs,
+            seed=self.seed,
+            threads=self.threads,
+            **extra,
+        )
