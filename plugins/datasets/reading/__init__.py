@@ -1,0 +1,1 @@
+"""From the files that people have to a table, and from a table to texts and labels."""

@@ -1,0 +1,130 @@
+"""Formats with typed values: JSON, JSON Lines, Parquet and spreadsheets."""
+
+import io
+import json
+import zipfile
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import Any
+
+from workbench.api import InputError, unknown
+
+from ..archives import check_size
+from . import grid
+from .delimited import Lines
+from .source import Source
+from .table import Layout, Row, Table, cell
+
+_KEYS_FROM = 10_000  # records
+
+
+def json_lines(name: str, lines: Lines, layout: Layout, encoding: str) -> Table:
+    def records() -> Iterator[Any]:
+        for number, line in enumerate(lines(), layout.skip or 0):
+            if line.strip():
+                yield _parse(name, line.rstrip().removesuffix(","), number)
+
+    return _table(name, records, "JSON Lines", encoding)
+
+
+def json_document(name: str, lines: Lines, layout: Layout, encoding: str) -> Table:
+    records = _records(_parse(name, "".join(lines()), layout.skip or 0))
+    return _table(name, lambda: iter(records), "JSON", encoding)
+
+
+def parquet(source: Source) -> Table:
+    import pyarrow
+    import pyarrow.parquet
+
+    def records() -> Iterator[Any]:
+        try:
+            with source.binary() as file:
+                reader = pyarrow.parquet.ParquetFile(file)
+                for batch in reader.iter_batches(batch_size=4096, use_threads=False):
+                    yield from batch.to_pylist()
+        except pyarrow.ArrowException:
+            raise InputError(f"{source} is not a whole Parquet file. Export it again.") from None
+
+    return _table(str(source), records, "Parquet")
+
+
+def spreadsheet(source: Source, layout: Layout) -> Table:
+    import python_calamine as calamine
+
+    with source.binary() as file:
+        content = io.BytesIO(file.read())
+        if zipfile.is_zipfile(content):
+            parts = zipfile.ZipFile(content).infolist()
+            check_size(str(source), sum(part.file_size for part in parts))
+    try:
+        content.seek(0)
+        book = calamine.load_workbook(content)
+        if layout.sheet and layout.sheet not in book.sheet_names:
+            raise unknown(f"sheet of {source}:", layout.sheet, book.sheet_names)
+        sheets = map(book.get_sheet_by_name, [layout.sheet] if layout.sheet else book.sheet_names)
+        sheet = max(sheets, key=lambda sheet: (sheet.width > 1, sheet.height))
+    except calamine.CalamineError as error:
+        raise InputError(f"Cannot read {source} ({error}). Save it again as xlsx.") from None
+    cells = [list(map(cell, row)) for row in sheet.to_python(skip_empty_area=False)]
+    among = f", the longest of {len(book.sheet_names)}" * (len(book.sheet_names) > 1)
+    called = f'sheet "{sheet.name}"{"" if layout.sheet else among}'
+    return grid.table(str(source), lambda: islice(cells, layout.skip, None), layout, called)
+
+
+def _parse(name: str, text: str, lines_before: int) -> Any:
+    try:
+        return json.loads(text, strict=False)
+    except json.JSONDecodeError as error:
+        line = lines_before + error.lineno
+        raise InputError(f"Line {line} of {name} is not valid JSON: {error.msg}.") from None
+    except (RecursionError, ValueError):
+        raise InputError(f"{name} has JSON that is nested too deep or too long a number.") from None
+
+
+def _records(document: Any) -> list[Any]:
+    """The rows of a JSON document, in the shapes that pandas and web services write."""
+    if not isinstance(document, dict):
+        return document if isinstance(document, list) else [document]
+    if {"columns", "data"} <= document.keys():
+        return [dict(zip(document["columns"], row, strict=False)) for row in document["data"]]
+    lists = {key: value for key, value in document.items() if isinstance(value, list) and value}
+    wrapped = {key: rows for key, rows in lists.items() if isinstance(rows[0], dict)}
+    if len(wrapped) == 1:
+        return wrapped.popitem()[1]
+    if wrapped:  # {"train": [...], "test": [...]}
+        return [{"split": key, **_flat(row)} for key, rows in wrapped.items() for row in rows]
+    if lists and not grid.known_names(list(lists)):  # {"spam": [...], "ham": [...]}
+        return [{"text": text, "label": key} for key, texts in lists.items() for text in texts]
+    columns = {key: dict(enumerate(values)) for key, values in lists.items()}
+    columns = columns or {key: value for key, value in document.items() if isinstance(value, dict)}
+    if not columns:
+        return [document]
+    if len(columns) > max(map(len, columns.values())) and not grid.known_names(list(columns)):
+        return list(columns.values())  # records by their ids
+    index = dict.fromkeys(row for column in columns.values() for row in column)
+    return [{key: column.get(row) for key, column in columns.items()} for row in index]
+
+
+def _table(name: str, records: Callable[[], Iterator[Any]], *detected: str) -> Table:
+    keys = (key for record in islice(records(), _KEYS_FROM) for key in _flat(record))
+    columns = list(dict.fromkeys(keys))
+
+    def rows() -> Iterator[Row]:
+        return ([cell(flat.get(key)) for key in columns] for flat in map(_flat, records()))
+
+    return Table(name, columns, rows, detected)
+
+
+def _flat(record: Any) -> dict[str, Any]:
+    """Nested keys are joined by dots, and the items of a list go by their numbers."""
+    if isinstance(record, list):
+        return {str(number): value for number, value in enumerate(record, 1)}
+    if not isinstance(record, dict):
+        return {"text": record}
+    flat = {}
+    for key, value in record.items():
+        if isinstance(value, dict):
+            flat.update({f"{key}.{inner}": item for inner, item in _flat(value).items()})
+        else:
+            flat[key] = value
+    return flat
