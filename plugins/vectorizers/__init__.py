@@ -4,6 +4,7 @@ from workbench.api import Register, hookimpl
 
 from .bow import Bow
 from .doc2vec import Doc2Vec
+from .doc2vecc import Doc2VecC
 from .word2vec import Word2Vec
 
 
@@ -12,3 +13,4 @@ def register_vectorizers(register: Register) -> None:
     register(Bow)
     register(Word2Vec)
     register(Doc2Vec)
+    register(Doc2VecC)
