@@ -3,8 +3,18 @@
 from workbench.api import Register, hookimpl
 
 from .bow import Bow
+from .bow2bow import Bow2Bow
+from .concat import Concat
+from .dae import DenoisingAutoencoder
 from .doc2vec import Doc2Vec
 from .doc2vecc import Doc2VecC
+from .drnnlm import Drnnlm
+from .encoder import Encoder
+from .lda import Lda
+from .lsa import Lsa
+from .nb_bow import NbBow
+from .rnnlm import Rnnlm
+from .skip_thought import SkipThought
 from .word2vec import Word2Vec
 
 
@@ -14,3 +24,13 @@ def register_vectorizers(register: Register) -> None:
     register(Word2Vec)
     register(Doc2Vec)
     register(Doc2VecC)
+    register(NbBow)
+    register(Lsa)
+    register(Lda)
+    register(Concat)
+    register(Encoder)
+    register(Bow2Bow)
+    register(DenoisingAutoencoder)
+    register(Drnnlm)
+    register(Rnnlm)
+    register(SkipThought)

@@ -1,0 +1,4 @@
+"""What the TensorFlow vectorizers share.
+
+`runtime`, `graphs` and `layers` import TensorFlow, so they are imported inside functions only.
+"""
