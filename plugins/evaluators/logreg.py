@@ -19,9 +19,8 @@ class Logreg(Linear):
     name = "logreg"
     citation = "Cox (1958), The Regression Analysis of Binary Sequences"
     first_guess = 5.0
-    probabilistic = True
 
-    def solver(self, rows: Rows, weights: NDArray[np.float32]) -> Solver:
+    def solver(self, rows: Rows, weights: NDArray[np.float32], spread: float) -> Solver:
         from sklearn.linear_model import LogisticRegression
 
         model = LogisticRegression(solver="newton-cg", warm_start=True)

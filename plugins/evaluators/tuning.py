@@ -2,35 +2,26 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.api import Rows, Training
+from workbench.api import Features, Rows, Training
 
-from .classifier import Scores, softmax
+from .classifier import Classifier, Scores, softmax
 
-_ENOUGH_ROWS = 3000
+ROWS_TO_CHOOSE = 3000
+ROWS_TO_CALIBRATE = 300
 _MOST_FOLDS = 5
 
 
-def holdouts(train: Training) -> list[tuple[Rows, Rows]]:
-    """As many inner folds as it takes to hold out a few thousand rows. None on tiny data."""
+def holdouts(train: Training, rows: int) -> list[tuple[Rows, Rows]]:
+    """As many inner folds as it takes to hold out this many rows. None on tiny data."""
     held = np.cumsum(np.bincount(train.folds[train.folds >= 0]))
-    count = min(int(np.searchsorted(held, _ENOUGH_ROWS)) + 1, _MOST_FOLDS)
-    return [pair for pair in train.holdouts(count) if all(len(rows.labels) for rows in pair)]
-
-
-def climb(quality: Callable[[int], tuple[float, ...]], steps: range) -> int:
-    """Walk from step 0 for as long as a neighbouring step is better. Each is tried once."""
-    best, best_quality = 0, quality(0)
-    for direction in (1, -1):
-        while best + direction in steps and (found := quality(best + direction)) > best_quality:
-            best, best_quality = best + direction, found
-        if best:
-            break
-    return best
+    count = min(int(np.searchsorted(held, rows)) + 1, _MOST_FOLDS)
+    return [pair for pair in train.holdouts(count) if all(len(side.labels) for side in pair)]
 
 
 def calibrate(scores: Scores, labels: NDArray[Any], weights: NDArray[Any]) -> tuple[float, float]:
@@ -61,23 +52,81 @@ def calibrate(scores: Scores, labels: NDArray[Any], weights: NDArray[Any]) -> tu
     return unit * math.exp(found.x), found.fun
 
 
-def choose(
-    train: Training,
-    weights: NDArray[Any],
-    held: Sequence[Rows],
-    scores_at: Callable[[int], Sequence[Scores]],
-    steps: range,
-) -> tuple[int, float]:
-    """The best step by the run's metric, then by calibrated loss, and its calibration factor."""
-    if not held:
-        return 0, 1.0
-    labels = np.concatenate([rows.labels for rows in held])
-    factors = {}
+@dataclass(frozen=True, order=True)
+class Trial:
+    """How a setting did on held-out rows. The run's metric ranks it, and the loss breaks ties."""
 
-    def quality(step: int) -> tuple[float, float]:
-        scores = np.concatenate(scores_at(step))
-        factors[step], loss = calibrate(scores, labels, weights)
-        return train.score(labels, softmax(factors[step] * scores)), -loss
+    score: float = math.nan
+    fit: float = math.nan
+    factor: float = 1.0
 
-    best = climb(quality, steps)
-    return best, factors[best]
+    @classmethod
+    def of(
+        cls, train: Training, weights: NDArray[Any], held: Sequence[Rows], scores: Sequence[Scores]
+    ) -> "Trial":
+        labels, pooled = np.concatenate([rows.labels for rows in held]), np.concatenate(scores)
+        factor, loss = calibrate(pooled, labels, weights)
+        return cls(train.score(labels, softmax(factor * pooled)), -loss, factor)
+
+
+def climb(attempt: Callable[[int], Trial], steps: range) -> tuple[int, Trial]:
+    """Walk from step 0 for as long as the next step is better. Each is tried once."""
+    step, best = 0, attempt(0)
+    for direction in (1, -1):
+        while step + direction in steps and (found := attempt(step + direction)) > best:
+            step, best = step + direction, found
+        if step:
+            break
+    return step, best
+
+
+class Model(Protocol):
+    def scores(self, features: Features) -> Scores: ...
+
+
+@dataclass(frozen=True)
+class Fitter:
+    """Models of some rows, for any value of the setting."""
+
+    fit: Callable[[float], Model]
+    guess: float
+    """A value that suits the scale of the features."""
+
+
+class Tuned(Classifier):
+    """A classifier with one strength of regularisation, searched in factors of 3 if not given."""
+
+    setting: ClassVar[str]
+    """The option that holds it."""
+
+    def fitter(self, rows: Rows, weights: NDArray[np.float32]) -> Fitter:
+        raise NotImplementedError
+
+    def calibrates_alone(self) -> bool:
+        """Whether to hold rows out for calibration even when there is no setting to choose."""
+        return False
+
+    def fit(self, train: Training) -> None:
+        weights = self.class_weights(train)
+        final = self.fitter(train, weights)
+        given = getattr(self, self.setting)
+        pairs = []
+        if given is None or self.calibrates_alone():
+            pairs = holdouts(train, ROWS_TO_CALIBRATE if given else ROWS_TO_CHOOSE)
+        fitters = [self.fitter(kept, weights) for kept, _ in pairs]
+        held = [rows for _, rows in pairs]
+        start = given or final.guess
+
+        def attempt(step: int) -> Trial:
+            models = (fitter.fit(start * 3.0**step) for fitter in fitters)
+            scores = [model.scores(rows.features) for model, rows in zip(models, held, strict=True)]
+            return Trial.of(train, weights, held, scores)
+
+        step, best = climb(attempt, range(1) if given else range(-8, 9)) if held else (0, Trial())
+        self.model_, self.factor_ = final.fit(start * 3.0**step), best.factor
+        self.record(**{self.setting: start * 3.0**step})
+        if held:
+            self.record(validation_score=best.score)
+
+    def predict_proba(self, features: Features) -> Scores:
+        return softmax(self.factor_ * self.model_.scores(features))

@@ -1,6 +1,6 @@
 """Bag-of-words."""
 
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,14 +13,13 @@ from .ngrams import NGrams
 class Counting(Vectorizer):
     """A vectorizer that starts from counts of n-grams. Implement `learn` and `weigh`."""
 
+    word_ngrams: ClassVar[int] = 1
+
     analyzer: Literal["word", "char"] = option(
         "word", "Count n-grams of words, or of the characters within each word."
     )
     ngrams: int | None = option(
-        None,
-        "Count n-grams of every length up to this. If none: 1 word, or 5 characters.",
-        ge=1,
-        le=10,
+        None, "The longest n-grams to count. If none: 1 word, or 5 characters.", ge=1, le=10
     )
     min_count: int = option(2, "Leave out n-grams seen fewer times in the training text.", ge=1)
 
@@ -42,7 +41,7 @@ class Counting(Vectorizer):
 
     def _fit(self, docs: Documents) -> Features:
         characters = self.analyzer == "char"
-        longest = self.ngrams or (5 if characters else 1)
+        longest = self.ngrams or (5 if characters else self.word_ngrams)
         self.ngrams_, counts = NGrams.fit_count(docs, characters, longest, self.min_count)
         if not characters:
             self.vocabulary_ = self.ngrams_.runs.symbols
@@ -87,10 +86,14 @@ class Bow(Counting):
         return normalise(counts, self.norm)
 
 
-def idf(counts: Features) -> NDArray[np.float32]:
+def document_frequency(counts: Features) -> NDArray[np.int64]:
     df = np.zeros(counts.shape[1], np.int64)
     np.add.at(df, counts.indices, 1)
-    return np.log1p(counts.shape[0] / (1 + df)).astype(np.float32)
+    return df
+
+
+def idf(counts: Features) -> NDArray[np.float32]:
+    return np.log1p(counts.shape[0] / (1 + document_frequency(counts))).astype(np.float32)
 
 
 def tfidf(counts: Features, idf: NDArray[np.float32]) -> Features:
