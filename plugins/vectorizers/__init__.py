@@ -10,9 +10,11 @@ from .doc2vec import Doc2Vec
 from .doc2vecc import Doc2VecC
 from .drnnlm import Drnnlm
 from .encoder import Encoder
+from .fasttext import FastText
 from .lda import Lda
 from .lsa import Lsa
 from .nb_bow import NbBow
+from .pretrained import Pretrained
 from .rnnlm import Rnnlm
 from .skip_thought import SkipThought
 from .word2vec import Word2Vec
@@ -34,3 +36,5 @@ def register_vectorizers(register: Register) -> None:
     register(Drnnlm)
     register(Rnnlm)
     register(SkipThought)
+    register(Pretrained)
+    register(FastText)

@@ -56,7 +56,7 @@ class Doc2Vec(Embedding):
             return gensim_engine.infer(self.gensim_, known, self.recipe_)
         from ..kernels.training import infer
 
-        progress = partial(self.progress, "Inferring vectors")
+        progress = partial(self.progress, "inferring vectors")
         return infer(known, self.vocabulary_.counts, self.weights_, self.recipe_, progress)
 
     def word_vectors(self) -> WordVectors | None:
