@@ -92,13 +92,10 @@ class Columns:
         for choice in (_PLAINLY_LABELS[:2], _PLAINLY_LABELS):
             if plain := [one for one in free if " ".join(words(one.name)) in choice]:
                 return self._only("label", plain)
-        named = [one for one in free if role(one.name) == "label"]
+        if named := [one for one in free if role(one.name) == "label"]:
+            free = [one for one in free if one.name != "file"]  # shards, not a file for each class
         possible = [one for one in free if one.repeats and role(one.name) not in ("other", "text")]
-        likely = [
-            one
-            for one in possible
-            if role(one.name) != "group" and one.name != "file" and len(one.counts) <= 1000
-        ]
+        likely = [one for one in possible if role(one.name) != "group" and len(one.counts) <= 1000]
         if found := likely or named or possible or (free if len(free) == 1 else []):
             return self._only("label", found)
         raise self._error("has no column that looks like a label", " Name one with label=COLUMN.")

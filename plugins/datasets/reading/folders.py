@@ -133,9 +133,7 @@ def _files(name: str, found: Sequence[Source], layout: Layout) -> Table:
     # In `reviews.pos` and `reviews.neg`, the suffix is the class.
     labels = [one.stem if len({one.stem for one in names}) > 1 else one.suffix[1:] for one in names]
     labels = [_PART_AFFIX.sub("", label) for label in labels]
-    sharded = all(re.search(r"\d", label) for label in labels)
-    reading = replace(layout, has_labels=layout.has_labels and sharded)
-    tables = [formats.read(source, reading) for source in found]
+    tables = [formats.read(source, replace(layout, has_labels=False)) for source in found]
     return stack(name, [_with_file(*pair) for pair in zip(tables, labels, strict=True)])
 
 

@@ -75,7 +75,10 @@ def _delimiter(top: Sequence[str], suffix: str, layout: Layout) -> str | None:
     fits = {delimiter: delimited.fit(top, delimiter) for delimiter in DELIMITERS.values()}
     best = max(fits, key=fits.__getitem__)
     names, share = fits[best]
-    if grid.is_name(top[0]) and not names:
+    if grid.is_name(top[0]) and names < 2:
+        return None
+    prose = best in ",;" and all(piece[:1].isspace() for piece in top[0].split(best)[1:])
+    if prose and not layout.has_labels and (share < 0.5 or not names):
         return None
     if names or (best == "\t" and share > 0.5):
         return best

@@ -72,7 +72,9 @@ def _header(top: Sequence[Row], layout: Layout) -> int | None:
         usual = Counter(_filled(top[at]) for at in filled).most_common(1)[0][0]
         least = max(min(usual, 2), usual * 0.6)
         wide = [at for at in filled[:PREAMBLE] if _filled(top[at]) >= least] or [first]
-        later = (at for at in wide[1:] if known_names(top[at]) or not _filled(top[at - 1]))
+        # Without labels, nothing but its names tells a header from a row after a gap.
+        gaps = {at for at in wide[1:] if layout.has_labels and not _filled(top[at - 1])}
+        later = (at for at in wide[1:] if at in gaps or known_names(top[at]))
         candidates = [wide[0], *(later if usual > 1 else ())]
     likely = [at for at in candidates if _reads_as_names(top[at], top[first:at], top[at + 1 :])]
     if not likely:

@@ -32,7 +32,7 @@ PLACE_OF = {word: place for place, listed in _PLACES.items() for word in listed.
 def role(column: str) -> Role | None:
     """What a column of this name holds, by its last word: `review_date` is no review."""
     *before, last = words(column) or [""]
-    if len(before) > 2:
+    if len(before) > 1:
         return None
     if before and last in ("id", "name") and _ROLE_OF.get(before[-1]) in ("group", "label"):
         return _ROLE_OF[before[-1]]

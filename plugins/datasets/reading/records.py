@@ -61,7 +61,8 @@ def spreadsheet(source: Source, layout: Layout) -> Table:
         book = calamine.load_workbook(content)
         if layout.sheet and layout.sheet not in book.sheet_names:
             raise unknown(f"sheet of {source}:", layout.sheet, book.sheet_names)
-        sheets = map(book.get_sheet_by_name, [layout.sheet] if layout.sheet else book.sheet_names)
+        names = [layout.sheet] if layout.sheet else book.sheet_names
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
         sheet = max(sheets, key=lambda sheet: (sheet.width > 1, sheet.height))
     except calamine.CalamineError as error:
         raise InputError(f"Cannot read {source} ({error}). Save it again as xlsx.") from None
