@@ -80,7 +80,7 @@ def current() -> Context:
     return _context.get(None) or Context()
 
 
-@dataclass_transform(kw_only_default=True)
+@dataclass_transform(kw_only_default=True, eq_default=False)
 class Component:
     """A plugin class. Its annotated fields are its options; names that end in `_` are state.
 
@@ -115,8 +115,8 @@ class Component:
         """Fetch and return every file or folder that the result depends on.
 
         Runs before queueing, where there is a network. The files' content is part of the run's
-        key. `Path` options are included by default. None means that the inputs cannot be
-        listed, and they are read again for every study.
+        key. `Path` options are included by default. A data set that cannot list its inputs
+        returns None, and is read again for every study.
         """
         paths: list[Path] = []
         for key, declared in declared_options(type(self)).items():
@@ -159,7 +159,7 @@ class Component:
 
 
 @cache
-def declared_options(cls: type[Component]) -> dict[str, Option]:
+def declared_options(cls: type) -> dict[str, Option]:
     """A component's options. A subclass that only changes a default keeps the help and bounds."""
     options = {}
     for name, hint in typing.get_type_hints(cls, include_extras=True).items():

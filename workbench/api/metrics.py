@@ -1,4 +1,4 @@
-"""Scores, from a confusion matrix.
+"""Scores, from a row of class scores for each document.
 
 These run after every epoch, where scikit-learn's input checks would cost more than the epoch.
 Tests hold them equal to scikit-learn's.
@@ -9,21 +9,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-
-def confusion(labels: NDArray[Any], predicted: NDArray[Any], n_classes: int) -> NDArray[np.int64]:
-    """Counts of documents, by true class (rows) and predicted class (columns)."""
-    cells = labels.astype(np.int64) * n_classes + predicted
-    return np.bincount(cells, minlength=n_classes**2).reshape(n_classes, n_classes)
+from workbench.scores import from_cells
 
 
-def from_confusion(matrix: NDArray[Any]) -> dict[str, float]:
-    hits, true, predicted = matrix.diagonal(), matrix.sum(axis=1), matrix.sum(axis=0)
-    seen = true + predicted > 0
-    return {
-        "accuracy": float(hits.sum() / true.sum()),
-        "macro_f1": float(np.mean(2 * hits[seen] / (true + predicted)[seen])),
-        "balanced_accuracy": float(np.mean(hits[true > 0] / true[true > 0])),
-    }
+def confusion(labels: NDArray[Any], scores: NDArray[Any]) -> list[list[int]]:
+    """The cells in use, each as [true class, predicted class, documents]."""
+    width = scores.shape[1]
+    cells, counts = np.unique(
+        labels.astype(np.int64) * width + scores.argmax(axis=1), return_counts=True
+    )
+    return np.column_stack([*np.divmod(cells, width), counts]).tolist()
 
 
 def average_precision(positive: NDArray[np.bool_], scores: NDArray[Any]) -> float:
@@ -41,4 +36,4 @@ def score(metric: str, labels: NDArray[Any], scores: NDArray[Any]) -> float:
     """
     if metric == "pr_auc":
         return average_precision(labels == 1, scores[:, 1])
-    return from_confusion(confusion(labels, scores.argmax(axis=1), scores.shape[1]))[metric]
+    return from_cells(confusion(labels, scores))[metric]

@@ -7,6 +7,7 @@ import numpy as np
 from workbench.api.component import Component
 from workbench.api.documents import Documents
 from workbench.api.texts import Texts
+from workbench.errors import PluginError
 
 
 class Preprocessor(Component):
@@ -40,7 +41,12 @@ def preprocess(texts: Sequence[str], chain: Sequence[Preprocessor]) -> Documents
     """Run `texts` through a chain that starts with a tokenizer."""
     docs = Documents(np.zeros(0, np.int32), np.zeros(len(texts) + 1, np.int64), [], Texts.of(texts))
     for step in chain:
-        docs = step.process(docs)
-        if len(docs) != len(texts):
-            raise ValueError(f"{step.name} turned {len(texts)} documents into {len(docs)}.")
+        docs = apply(step, docs)
     return docs
+
+
+def apply(step: Preprocessor, docs: Documents) -> Documents:
+    result = step.process(docs)
+    if not isinstance(result, Documents) or len(result) != len(docs):
+        raise PluginError(f"{step.name} must return Documents, one for each that it is given.")
+    return Documents(result.ids, result.offsets, result.words, docs.texts)

@@ -46,8 +46,11 @@ class Texts(Sequence[str]):
         spans = zip(self._starts.tolist(), self._ends.tolist(), strict=True)
         return (str(data[start:end], "utf-8") for start, end in spans)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        # A slice is saved alone: the rest of the buffer is someone else's rows.
+    def arrays(self) -> tuple[NDArray[Any], ...]:
+        """The bytes, starts and ends of these texts alone, without the rest of the buffer."""
         whole = (self._ends - self._starts).sum() == len(self._data)
         own = self if whole else Texts.of(iter(self))
-        return Texts, (own._data, own._starts, own._ends)
+        return own._data, own._starts, own._ends
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Texts, self.arrays()

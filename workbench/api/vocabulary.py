@@ -63,7 +63,7 @@ class WordVectors:
     vectors: NDArray[np.float32]
 
     def nearest_zero(self, count: int = 15, min_count: int = 100) -> list[tuple[str, int]]:
-        """The words seen `min_count` times or more whose vectors are shortest, with their counts."""
+        """The shortest vectors' words and counts, among those seen `min_count` times or more."""
         counts = self.vocabulary.counts
         frequent = np.flatnonzero(counts >= min_count)
         order = np.argsort(np.linalg.norm(self.vectors[frequent], axis=1), kind="stable")

@@ -1,0 +1,171 @@
+"""Importing plugins and describing them. This runs in child processes, never in a client."""
+
+import inspect
+import sys
+import traceback
+from functools import cache
+from importlib import import_module, machinery, metadata, util
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import pluggy
+
+from workbench.api import Component, Evaluator, Tokenizer, Vectorizer, hooks
+from workbench.api.component import declared_options
+from workbench.catalog import manifest, versions
+from workbench.catalog.descriptions import Description, Problem, Report, Source
+from workbench.catalog.options import Kind
+from workbench.catalog.stamps import stamp
+from workbench.errors import PluginError
+from workbench.experiment.cache import Cache
+from workbench.workspace import Workspace
+
+LOCAL_PACKAGE = "workbench_local"
+"""The workspace's `plugins/` is imported as this package, so its files shadow no library."""
+
+_KINDS: tuple[Kind, ...] = ("dataset", "preprocessor", "vectorizer", "evaluator")
+Classes = dict[tuple[Kind, str], type[Component]]
+
+
+def entry_points() -> list[Source]:
+    """The installed sources, the built-in ones first."""
+    found = {
+        Source(point.value, "built-in" if package == "docvec-workbench" else package)
+        for point in metadata.entry_points(group="workbench")
+        for package in [point.dist.name if point.dist else point.name]
+    }
+    return sorted(found, key=lambda source: (source.label != "built-in", source.target))
+
+
+@cache
+def load(source: Source) -> tuple[Classes, list[Problem]]:
+    """Import one source and call its hooks. A bad class spoils only itself."""
+    plugin = _import(source)
+    if source == manifest.PROTOCOLS:
+        return {(cls.kind, cls.name): cls for cls in plugin.PROTOCOLS}, []
+    manager = pluggy.PluginManager("workbench")
+    manager.add_hookspecs(hooks)
+    manager.register(plugin)
+    manager.check_pending()
+    classes: Classes = {}
+    problems: list[Problem] = []
+    for kind in _KINDS:
+        offered: list[Any] = []
+        getattr(manager.hook, f"register_{kind}s")(register=offered.append)
+        for cls in offered:
+            try:
+                _check(cls, kind, classes)
+                classes[kind, cls.name] = cls
+            except (TypeError, ValueError, NameError) as error:
+                problems.append(Problem(source.target, str(error), getattr(cls, "name", "")))
+    if not (classes or problems):
+        hint = (
+            "It registers nothing. Add a hook such as @hookimpl def register_vectorizers(register)."
+        )
+        problems.append(Problem(source.target, hint))
+    return classes, problems
+
+
+def describe(source: Source) -> Report:
+    before = set(sys.modules)
+    descriptions: list[Description] = []
+    files = {source.target} if source.is_file else set()
+    try:
+        classes, problems = load(source)
+        for cls in classes.values():
+            code = versions.code_of(_modules(cls), _distributions)
+            descriptions.append(_description(cls, source, code))
+            files.update(map(str, code.files))
+    except BaseException as error:  # a plugin may even call sys.exit()
+        problems = [Problem(source.target, str(PluginError.of(error)))]
+        files.update(frame.filename for frame in traceback.extract_tb(error.__traceback__))
+        files.add(str(getattr(error, "filename", None) or source.target))
+    root = source.target.partition(":")[0]
+    family = LOCAL_PACKAGE if source.is_file else root.partition(".")[0]
+    for name, module in list(sys.modules.items()):
+        if name == root or (name not in before and name.partition(".")[0] == family):
+            files.add(getattr(module, "__file__", None) or source.target)
+    watched = tuple(sorted(file for file in files if file.startswith("/")))
+    return Report(tuple(descriptions), tuple(problems), watched, stamp(watched))
+
+
+def _import(source: Source) -> Any:
+    if not source.is_file:
+        return metadata.EntryPoint("", source.target, "workbench").load()
+    path = Path(source.target)
+    if LOCAL_PACKAGE not in sys.modules:
+        package = sys.modules[LOCAL_PACKAGE] = ModuleType(LOCAL_PACKAGE)
+        package.__spec__ = machinery.ModuleSpec(LOCAL_PACKAGE, None, is_package=True)
+        package.__path__ = package.__spec__.submodule_search_locations = [str(path.parent)]
+        finder = machinery.FileFinder(str(path.parent), (_FreshLoader, [".py"]))
+        sys.path_importer_cache[str(path.parent)] = finder
+    return import_module(f"{LOCAL_PACKAGE}.{path.stem}")
+
+
+class _FreshLoader(machinery.SourceFileLoader):
+    """Bytecode is checked by whole seconds and size, which misses a quick one-digit edit."""
+
+    def get_code(self, fullname: str) -> Any:
+        return self.source_to_code(self.get_data(self.path), self.path)
+
+
+def _check(cls: Any, kind: Kind, taken: Classes) -> None:
+    if not (inspect.isclass(cls) and issubclass(cls, Component) and cls.kind == kind):
+        raise TypeError(f"register_{kind}s takes a subclass of {kind.title()}, not {cls!r}.")
+    name = getattr(cls, "name", "")
+    if not isinstance(name, str) or not manifest.NAME.fullmatch(name):
+        raise TypeError(
+            f'{cls.__name__} needs a name of letters, digits and dashes: name = "mine".'
+        )
+    if other := taken.get((kind, name)):
+        raise TypeError(f'{other.__name__} and {cls.__name__} are both named "{name}".')
+    declared_options(cls)
+
+
+def _modules(cls: type) -> set[str]:
+    """Where the class and its bases are written, apart from the framework and libraries."""
+    top = cls.__module__.partition(".")[0]
+    names = {base.__module__ for base in cls.__mro__} - {"builtins"}
+    own = {name for name in names if name.partition(".")[0] in (top, "workbench_plugins")}
+    return {name for name in own if not name.startswith("workbench.api")}
+
+
+def _description(cls: type[Component], source: Source, code: versions.Code) -> Description:
+    traits = {"tokenizer": issubclass(cls, Tokenizer)}
+    if issubclass(cls, Vectorizer):
+        traits |= {
+            "supervised": cls.supervised is True,
+            "stateless": cls.stateless is True,
+            "gives-words": cls.word_vectors is not Vectorizer.word_vectors,
+            "fit-transform": cls.fit_transform is not Vectorizer.fit_transform,
+        }
+    if issubclass(cls, Evaluator):
+        traits["takes-words"] = cls.takes == "words"
+    absent = {module: how for module, how in cls.requires.items() if not util.find_spec(module)}
+    missing = f"{cls.name} needs {' and '.join(absent)}: {next(iter(absent.values()), '')}"
+    return Description(
+        kind=cls.kind,
+        name=cls.name,
+        help=inspect.cleandoc(vars(cls).get("__doc__") or ""),
+        citation=cls.citation,
+        options=declared_options(cls),
+        source=source,
+        plugin=cls.name,
+        origin=sys.modules[cls.__module__].__file__ or source.target,
+        version=code.version,
+        libraries=code.libraries,
+        missing=missing if absent else "",
+        traits=frozenset(trait for trait, holds in traits.items() if holds),
+        cost=cls.cost if issubclass(cls, Vectorizer) else 0.0,
+    )
+
+
+def _distributions(module: str) -> list[str]:
+    return _installed().get(module, [])
+
+
+@cache
+def _installed() -> dict[str, list[str]]:
+    key = ("packages", manifest.installation())
+    return Cache(Workspace.locate()).get(key, lambda: dict(metadata.packages_distributions()))
