@@ -1,0 +1,217 @@
+"""The only code that changes `results.db`. Each message takes effect exactly once."""
+
+import json
+import logging
+import sqlite3
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from workbench.store import database, inbox
+from workbench.store import messages as m
+from workbench.store.summary import summarise
+from workbench.workspace import Workspace
+
+# A writer that waits for a long reader blocks every new reader, so it gives up and comes back.
+_PATIENCE_SECONDS = 0.05
+_UNFINISHED = "status IN ('queued', 'running')"
+_AMONG = "run_id IN (SELECT value FROM json_each(?))"
+log = logging.getLogger(__name__)
+
+
+class LeaseLost(Exception):
+    """Another runner has become the writer."""
+
+
+class Writer:
+    def __init__(
+        self, workspace: Workspace, generation: int, still_held: Callable[[], bool]
+    ) -> None:
+        self._workspace, self._generation, self._still_held = workspace, generation, still_held
+        self._db = database.connect(workspace.database, timeout=_PATIENCE_SECONDS, create=True)
+        self._migrated = False
+
+    def close(self) -> None:
+        self._db.close()
+
+    def ingest(self, paths: Sequence[Path]) -> bool:
+        """Apply these messages together, then remove them. False if a reader is in the way."""
+        try:
+            if not self._migrated:
+                database.migrate(self._db, self._workspace.database)
+                self._migrated = True
+            self._db.execute("BEGIN IMMEDIATE")
+            self._claim()
+            applied = {name for (name,) in self._db.execute("SELECT name FROM applied")}
+            for name in applied:
+                if not (self._workspace.inbox / name).exists():
+                    self._db.execute("DELETE FROM applied WHERE name = ?", [name])
+            for path in paths:
+                if path.name not in applied:
+                    self._take(path)
+            self._db.execute("COMMIT")
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
+                raise
+            return False
+        finally:
+            self._db.rollback()
+        for path in paths:
+            path.unlink(missing_ok=True)
+        return True
+
+    def _claim(self) -> None:
+        (generation,) = self._db.execute("SELECT generation FROM state").fetchone()
+        if generation > self._generation or not self._still_held():
+            raise LeaseLost
+        if generation < self._generation:
+            self._db.execute("UPDATE state SET generation = ?", [self._generation])
+
+    def _take(self, path: Path) -> None:
+        self._db.execute("SAVEPOINT message")
+        try:
+            self._apply(inbox.read(path))
+            self._db.execute("INSERT INTO applied VALUES (?)", [path.name])
+        except FileNotFoundError:
+            pass  # the last writer applied and removed it
+        except (ValueError, TypeError, KeyError, sqlite3.IntegrityError):
+            log.exception("%s is damaged, and is set aside", path)
+            self._db.execute("ROLLBACK TO message")
+            path.rename(self._workspace.logs / f"{path.name}.damaged")
+        self._db.execute("RELEASE message")
+
+    def _apply(self, message: m.Message) -> None:
+        if isinstance(message, m.Request | m.Failed):
+            self._db.execute("UPDATE state SET revision = revision + 1")
+        match message:
+            case m.Enqueue():
+                self._enqueue(message)
+            case m.Cancel(run_ids):
+                self._stop(run_ids, "cancelled", None, message.at)
+            case m.Delete(run_ids):
+                self._db.execute(f"DELETE FROM run WHERE {_AMONG}", [json.dumps(run_ids)])
+            case m.MoveToFront(run_ids):
+                front = f"SELECT max(priority) + 1 FROM run WHERE {_UNFINISHED}"
+                self._db.execute(
+                    f"UPDATE run SET priority = ({front}) WHERE {_UNFINISHED} AND {_AMONG}",
+                    [json.dumps(run_ids)],
+                )
+            case m.Configure(site):
+                self._upsert("site", site)
+            case m.Event() if self._is_expected(message):
+                self._record(message)
+
+    def _enqueue(self, request: m.Enqueue) -> None:
+        among = json.dumps(request.run_ids)
+        self._upsert("site", request.site)
+        self._insert("run", request.runs)
+        self._insert("run_detail", request.details)
+        self._insert(
+            "fold",
+            (
+                {"run_id": run["run_id"], "fold": fold}
+                for run in request.runs
+                for fold in range(run["n_folds"])
+            ),
+        )
+        if request.study:
+            self._upsert("study", {**request.study, "queued_at": request.at})
+            self._insert("study_run", request.members)
+        self._db.execute(
+            f"""UPDATE run SET status = 'queued', error = NULL, finished_at = NULL, priority = 0,
+                               site_id = ?, attempt = ?, queued_at = ?
+                WHERE {_AMONG} AND status != 'done' AND (
+                    attempt IS NULL OR NOT {_UNFINISHED}
+                    OR site_id IN (SELECT value FROM json_each(?)))""",
+            [
+                request.site["site_id"],
+                request.attempt,
+                request.at,
+                among,
+                json.dumps(request.abandoned),
+            ],
+        )
+        self._db.execute(
+            f"""UPDATE fold SET status = 'queued', stage = NULL, progress = NULL
+                WHERE status != 'done'
+                AND run_id IN (SELECT run_id FROM run WHERE {_AMONG} AND attempt = ?)""",
+            [among, request.attempt],
+        )
+
+    def _stop(self, run_ids: list[str], status: str, error: str | None, at: str) -> None:
+        among = json.dumps(run_ids)
+        self._db.execute(
+            f"""UPDATE run SET status = ?, error = ?, finished_at = ?
+                WHERE {_UNFINISHED} AND {_AMONG}""",
+            [status, error, at, among],
+        )
+        self._db.execute(
+            f"UPDATE fold SET status = 'cancelled' WHERE {_UNFINISHED} AND {_AMONG}", [among]
+        )
+
+    def _is_expected(self, event: m.Event) -> bool:
+        query = f"""SELECT 1 FROM fold WHERE run_id = ?1 AND fold = ?2 AND {_UNFINISHED}
+                    AND (SELECT attempt FROM run WHERE run_id = ?1) = ?3"""
+        return bool(self._db.execute(query, [event.run_id, event.fold, event.attempt]).fetchall())
+
+    def _record(self, event: m.Event) -> None:
+        run, fold = {"run_id": event.run_id}, {"run_id": event.run_id, "fold": event.fold}
+        self._db.execute(
+            """UPDATE run SET status = 'running', started_at = coalesce(started_at, ?)
+               WHERE run_id = ? AND status = 'queued'""",
+            [event.at, event.run_id],
+        )
+        starting = isinstance(event, m.Progressed) and "started_at" in event.state
+        if starting or isinstance(event, m.Finished):
+            self._db.execute("DELETE FROM epoch WHERE run_id = :run_id AND fold = :fold", fold)
+        match event:
+            case m.Progressed():
+                self._update("fold", fold, {"status": "running", **event.state})
+                self._insert("epoch", ({**fold, **epoch} for epoch in event.epochs))
+            case m.Interrupted():
+                self._update("fold", fold, {"status": "queued", "stage": None, "progress": None})
+            case m.Failed():
+                self._update("fold", fold, {"status": "failed", "finished_at": event.at})
+                self._stop([event.run_id], "failed", event.error, event.at)
+            case m.Finished():
+                self._update(
+                    "fold", fold, {"status": "done", "finished_at": event.at, **event.result}
+                )
+                self._insert("outcome", [{**fold, **event.outcome}])
+                self._insert("epoch", ({**fold, **epoch} for epoch in event.epochs))
+                self._db.execute(
+                    "UPDATE run SET folds_done = folds_done + 1 WHERE run_id = :run_id", run
+                )
+                complete = "SELECT 1 FROM run WHERE run_id = :run_id AND folds_done = n_folds"
+                if self._db.execute(complete, run).fetchall():
+                    summary = summarise(self._db, event.run_id)
+                    self._update("run", run, {"status": "done", "finished_at": event.at, **summary})
+
+    def _insert(self, table: str, rows: Iterable[m.Row]) -> None:
+        for row in rows:
+            self._db.execute(f"{_insertion(table, row)} ON CONFLICT DO NOTHING", _values(row))
+
+    def _upsert(self, table: str, row: m.Row) -> None:
+        changes = ", ".join(f"{column} = excluded.{column}" for column in row)
+        key = next(iter(row))
+        self._db.execute(
+            f"{_insertion(table, row)} ON CONFLICT ({key}) DO UPDATE SET {changes}", _values(row)
+        )
+
+    def _update(self, table: str, key: m.Row, row: m.Row) -> None:
+        changes, where = ([f"{column} = ?" for column in part] for part in (row, key))
+        self._db.execute(
+            f"UPDATE {table} SET {', '.join(changes)} WHERE {' AND '.join(where)}",
+            _values(row) + _values(key),
+        )
+
+
+def _insertion(table: str, row: m.Row) -> str:
+    return f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
+
+
+def _values(row: m.Row) -> list[Any]:
+    return [
+        json.dumps(value, separators=(",", ":")) if isinstance(value, list | dict) else value
+        for value in row.values()
+    ]
