@@ -1,0 +1,116 @@
+"""A table as CSV, JSON, Markdown or LaTeX, with the user's text staying text in each."""
+
+import csv
+import io
+import json
+import math
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from workbench.analysis.matrix import Matrix
+from workbench.text import one_line
+
+_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "±": r"$\pm$"}
+    | {"[": "{[}", "]": "{]}", "*": "{*}"}  # after a row's \\, these would be its arguments
+)
+_FORMULA = re.compile(r"(?![+-]?[\d.]+$)\s*[=+\-@]|[\t\r]")
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Any]]
+    caption: str = ""
+
+    @classmethod
+    def of(cls, matrix: Matrix) -> "Table":
+        rows = [[row, *(matrix.text(row, c) for c in matrix.columns)] for row in matrix.rows]
+        shares = [matrix.majority(column) for column in matrix.columns]
+        if any(share is not None for share in shares):
+            rows.append(
+                ["majority class", *("" if s is None else f"{100 * s:.1f}" for s in shares)]
+            )
+        columns = ["", *matrix.columns]
+        if len(matrix.columns) > 1 and len(ranks := matrix.mean_ranks()) > 1:
+            columns.append("mean rank")
+            rows = [[*row, f"{ranks[row[0]]:.1f}" if row[0] in ranks else ""] for row in rows]
+        return cls(columns, rows, _caption(matrix))
+
+
+def shown(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.6g}"
+    return (
+        "" if value is None else one_line(value.hex() if isinstance(value, bytes) else str(value))
+    )
+
+
+def to_csv(table: Table) -> str:
+    """Text that a spreadsheet would take for a formula starts with an apostrophe."""
+    out = io.StringIO()
+    csv.writer(out, lineterminator="\n").writerows(
+        map(spreadsheet_cell, row) for row in (table.columns, *table.rows)
+    )
+    return out.getvalue()
+
+
+def spreadsheet_cell(value: Any) -> Any:
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+
+
+def to_json(table: Table) -> str:
+    names = [
+        f"{name}_{seen + 1}" if (seen := table.columns[:place].count(name)) else name
+        for place, name in enumerate(table.columns)
+    ]
+    rows = ([None if v in (math.inf, -math.inf) else v for v in row] for row in table.rows)
+    lines = (json.dumps(dict(zip(names, row, strict=True)), default=bytes.hex) for row in rows)
+    return "[" + ",\n ".join(lines) + "]\n"
+
+
+def to_markdown(table: Table) -> str:
+    def line(cells: Sequence[Any]) -> str:
+        escaped = (
+            re.sub(r"[\\`*\[\]<>|&~$]|(?<!\w)_|_(?!\w)", r"\\\g<0>", shown(c)) for c in cells
+        )
+        return f"| {' | '.join(escaped)} |\n"
+
+    lines = map(line, (table.columns, ["---"] * len(table.columns), *table.rows))
+    return "".join(lines) + (f"\n{line([table.caption])[2:-3]}\n" if table.caption else "")
+
+
+def to_latex(table: Table) -> str:
+    def line(cells: Sequence[Any]) -> str:
+        return " & ".join(shown(cell).translate(_LATEX) for cell in cells) + " \\\\\n"
+
+    return (
+        (f"% {one_line(table.caption)}\n" if table.caption else "")
+        + f"\\begin{{tabular}}{{l{'r' * (len(table.columns) - 1)}}}\n\\hline\n"
+        + f"{line(table.columns)}\\hline\n{''.join(map(line, table.rows))}"
+        + "\\hline\n\\end{tabular}\n"
+    )
+
+
+WRITERS: dict[str, Callable[[Table], str]] = {
+    "csv": to_csv,
+    "json": to_json,
+    "markdown": to_markdown,
+    "latex": to_latex,
+}
+
+
+def _caption(matrix: Matrix) -> str:
+    if matrix.lower_is_better:
+        return f"{matrix.value}, for one fold."
+    by_metric: dict[str, list[str]] = {}
+    for column in matrix.columns:
+        by_metric.setdefault(matrix.metric(column), []).append(column)
+    several = len(by_metric) > 1
+    what = "; ".join(f"{m} ({', '.join(c)})" if several else m for m, c in by_metric.items())
+    leaky = " ! marks a leaky protocol." * any(run.leaky for run in matrix.cells.values())
+    return f"{what} in %, ± its standard deviation over folds.{leaky}"

@@ -1,0 +1,64 @@
+"""Data goes to standard output, and everything else to standard error."""
+
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from workbench.text import printable
+
+if TYPE_CHECKING:
+    from workbench.analysis.tables import Table
+    from workbench.client import Client
+
+format_option: Callable[[Any], Any] = click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "csv", "json", "markdown", "latex"]),
+    default="table",
+    help="How to write the table.",
+)
+
+
+def connect() -> "Client":
+    """A client that is closed when the command ends."""
+    from workbench.client import Client
+
+    return click.get_current_context().with_resource(Client())
+
+
+def say(message: str) -> None:
+    click.echo(printable(message), err=True)
+
+
+def show(table: "Table", form: str = "table") -> None:
+    from workbench.analysis.tables import WRITERS
+
+    text = _aligned(table) if form == "table" else WRITERS[form](table)
+    sys.stdout.write(printable(text) if sys.stdout.isatty() else text)
+    sys.stdout.flush()
+
+
+def _aligned(table: "Table") -> str:
+    """Columns of plain text: a line for each row, so that it can be searched and is never cut."""
+    from rich.cells import cell_len
+
+    from workbench.analysis.tables import shown
+
+    cells = [[shown(value) for value in row] for row in (table.columns, *table.rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    cells.insert(
+        1,
+        [
+            "─" * min(width, 30 if place == len(widths) - 1 else width)
+            for place, width in enumerate(widths)
+        ],
+    )
+    lines = [
+        "  ".join(
+            cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)
+        ).rstrip()
+        for row in cells
+    ]
+    return "\n".join([*lines, *(["", shown(table.caption)] if table.caption else [])]) + "\n"

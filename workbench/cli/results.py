@@ -1,0 +1,104 @@
+"""`results` and `sql`."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from workbench.cli.output import connect, format_option, say, show
+
+if TYPE_CHECKING:
+    from workbench.client import Client
+    from workbench.store.records import Run
+
+
+@click.command()
+@click.option("--study", help="Only this study's runs.")
+@click.option(
+    "-d", "--dataset", "datasets", multiple=True, metavar="NAME", help="Only this data set."
+)
+@click.option(
+    "-v", "--vectorizer", "vectorizers", multiple=True, metavar="NAME", help="Only this vectorizer."
+)
+@click.option(
+    "--rows", default="vectorizer", help="dataset, preprocessor, vectorizer, evaluator or protocol."
+)
+@click.option("--columns", default="dataset", help="Another of those.")
+@click.option(
+    "--value",
+    "--metric",
+    default="score",
+    help="A metric, seconds, fit_seconds, peak_mb, and so on.",
+)
+@click.option("--ids", is_flag=True, help="List the runs with their ids, the best first.")
+@format_option
+def results(
+    study: str | None,
+    datasets: tuple[str, ...],
+    vectorizers: tuple[str, ...],
+    rows: str,
+    columns: str,
+    value: str,
+    ids: bool,
+    form: str,
+) -> None:
+    """Print the result matrix; as CSV or JSON, a row for each finished run.
+
+    \b
+    Example:
+      workbench results -d mr --rows vectorizer --columns evaluator
+    """
+    from workbench.analysis.tables import Table
+    from workbench.client.selection import narrowed
+
+    client = connect()
+    runs = client.study_runs(study) if study else client.store.runs()
+    runs = narrowed([run for run in runs if run.status == "done"], datasets, vectorizers)
+    if ids and form not in ("csv", "json"):
+        names = ["run_id", "dataset", "vectorizer", "evaluator", "metric", "score", "leaky"]
+        runs.sort(key=lambda run: (run.dataset, -(run.score or 0)))
+        show(Table(names, [[getattr(run, name) for name in names] for run in runs]), form)
+    else:
+        show_runs(client, runs, form, rows, columns, value.lower().replace("-", "_"))
+
+
+def show_runs(
+    client: "Client",
+    runs: Sequence["Run"],
+    form: str,
+    rows: str = "vectorizer",
+    columns: str = "dataset",
+    value: str = "score",
+) -> None:
+    from workbench.analysis.matrix import Matrix
+    from workbench.analysis.tables import Table
+    from workbench.store import console
+
+    if form in ("csv", "json"):
+        names = console.views(client.store.path)["results"]
+        done = (run for run in runs if run.status == "done")
+        show(Table(names, [[getattr(run, name) for name in names] for run in done]), form)
+    elif runs:
+        show(Table.of(Matrix.of(runs, rows, columns, value)), form)
+    else:
+        say("No finished runs. Try `workbench demo`, or `workbench run -d FILE -v bow`.")
+
+
+@click.command()
+@click.argument("query")
+@format_option
+def sql(query: str, form: str) -> None:
+    """Query the results, read-only. The main views are runs, results and epochs.
+
+    \b
+    Example:
+      workbench sql "SELECT vectorizer, avg(accuracy) FROM results GROUP BY 1"
+    """
+    from workbench.analysis.tables import Table
+    from workbench.store import console
+
+    answer = console.query(connect().store.path, query)
+    show(Table(answer.columns, answer.rows), form)
+
+
+COMMANDS = (results, sql)
