@@ -32,13 +32,14 @@ class Books(Dataset):
     stride: int | None = option(None, "Words from one passage to the next; none: the length.", ge=1)
     strict: bool = option(True, "Keep overlapping passages on one side of every split.")
     titles: Sequence[str] = option(_NINE, "The books, by their file names in NLTK's selection.")
+    archive: str = option("gutenberg", "The catalogue file of the books.")
 
     def validate(self) -> None:
         if self.stride and self.stride * 20 < self.length:
             raise InputError("stride must be at least a twentieth of length.")
 
     def files(self) -> list[Path]:
-        return [fetch("gutenberg")]
+        return [fetch(self.archive)]
 
     def load(self) -> Corpus:
         stride = self.stride or self.length
@@ -59,7 +60,7 @@ class Books(Dataset):
         return Corpus(texts, labels, groups=groups if overlapping else None)
 
     def _books(self) -> Iterator[tuple[str, list[str]]]:
-        files = members(fetch("gutenberg"))
+        files = members(fetch(self.archive))
         shelf = {Path(name).stem: content for name, content in files if name.endswith(".txt")}
         for title in dict.fromkeys(self.titles):
             if title not in shelf:

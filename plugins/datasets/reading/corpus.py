@@ -147,7 +147,7 @@ def _add_part(rows: _Rows, table: Table, chosen: Chosen, place: Place, required:
 
 
 def _check_parts(labels: Sequence[str], parts: Sequence[Part]) -> None:
-    classes: dict[str, set[str]] = {}
+    classes: dict[Part, set[str]] = {}
     for part, label in set(zip(parts, labels, strict=True)):
         classes.setdefault(part, set()).add(label)
     if "train" not in classes:

@@ -1,0 +1,106 @@
+"""From files to features: IMDB against CountVectorizer, and a million-row CSV against a tenth.
+
+Each measurement has its own process and an empty cache. Needs WORKBENCH_MIRROR.
+
+    python -m benchmarks.loading [imdb] [rows]
+"""
+
+import csv
+import multiprocessing
+import os
+import random
+import resource
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from benchmarks.timing import table, timed
+from workbench.api import preprocess
+from workbench.catalog.loading import build
+from workbench.experiment.data import Data
+from workbench.experiment.splits import Remarks
+
+WEIGHTINGS = ("binary", "count", "freq", "tfidf")
+
+
+def folds(spec: str) -> tuple[Data, list[Any]]:
+    data = Data.of(spec, build("dataset", spec).load())
+    return data, build("protocol", "cv:folds=10").splits(data, None, Remarks())
+
+
+def ours(spec: str, weightings: tuple[str, ...]) -> None:
+    data, splits = folds(spec)
+    docs = preprocess(data.texts, [build("preprocessor", "basic")])
+    for weighting in weightings:
+        for split in splits:
+            bow = build("vectorizer", f"bow:weighting={weighting}")
+            bow.fit_transform(docs.take(split.train.rows))
+            bow.transform(docs.take(split.test.rows))
+
+
+def count_vectorizer() -> None:
+    from sklearn.feature_extraction.text import CountVectorizer
+
+    data, splits = folds("imdb")
+    for split in splits:
+        vectorizer = CountVectorizer(binary=True)
+        vectorizer.fit_transform(data.texts.take(split.train.rows))
+        vectorizer.transform(data.texts.take(split.test.rows))
+
+
+def measured(work: Callable[..., None], *arguments: Any) -> tuple[float, float]:
+    """CPU seconds and peak gigabytes, in a process of its own."""
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        return pool.apply(_measure, (work, arguments))
+
+
+def _measure(work: Callable[..., None], arguments: tuple[Any, ...]) -> tuple[float, float]:
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.update(WORKBENCH_HOME=folder, WORKBENCH_CACHE=folder)
+        seconds, _ = timed(lambda: work(*arguments))
+    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+
+
+def write_rows(path: Path, count: int) -> None:
+    """Distinct texts: half of one MR sentence, and half of another of its class."""
+    corpus, choose = build("dataset", "mr").load(), random.Random(0).choice
+    by_class: dict[str, list[list[str]]] = {}
+    for text, label in zip(corpus.texts, corpus.labels, strict=True):
+        by_class.setdefault(label, []).append(text.split())
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file)
+        writer.writerow(["id", "text", "label"])
+        for number in range(count):
+            label = choose(list(by_class))
+            one, other = choose(by_class[label]), choose(by_class[label])
+            text = " ".join(one[: len(one) // 2] + other[len(other) // 2 :])
+            writer.writerow([number, text, label])
+
+
+def imdb() -> None:
+    row = table(["IMDB, 10 folds", "CPU s", "Peak GB", "Times faster"])
+    peer, memory = measured(count_vectorizer)
+    row("CountVectorizer for each fold, binary", peer, memory, "")
+    seconds, memory = measured(ours, "imdb", WEIGHTINGS[:1])
+    row("`bow`, binary", seconds, memory, peer / seconds)
+    row("`bow`, four weightings", *measured(ours, "imdb", WEIGHTINGS), "")
+
+
+def rows() -> None:
+    row = table(["CSV rows, 10 folds of `bow`", "CPU s", "Peak GB"])
+    with tempfile.TemporaryDirectory() as folder:
+        for count in (100_000, 1_000_000):
+            write_rows(path := Path(folder, "rows.csv"), count)
+            row(f"{count:,}", *measured(ours, str(path), WEIGHTINGS[:1]))
+
+
+def main() -> None:
+    for name in sys.argv[1:] or ["imdb", "rows"]:
+        {"imdb": imdb, "rows": rows}[name]()
+        print()
+
+
+if __name__ == "__main__":
+    main()
