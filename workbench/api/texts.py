@@ -48,7 +48,7 @@ class Texts(Sequence[str]):
 
     def arrays(self) -> tuple[NDArray[Any], ...]:
         """The bytes, starts and ends of these texts alone, without the rest of the buffer."""
-        whole = (self._ends - self._starts).sum() == len(self._data)
+        whole = np.array_equal(np.append(self._starts, len(self._data)), np.append(0, self._ends))
         own = self if whole else Texts.of(iter(self))
         return own._data, own._starts, own._ends
 

@@ -25,7 +25,9 @@ Key = Sequence[object]
 """The kind of entry, then JSON-ready values."""
 
 _ALIGNMENT = 64
-_TRAILER = struct.Struct("<QQ")  # where the table of spans starts; the checksum of all before
+_TRAILER = struct.Struct(
+    "<QQ"
+)  # where the table of spans starts; the checksum of that and all before
 # Slower than any disk worth using: what can be made faster than this is not worth a file.
 _BYTES_PER_SECOND = 200e6
 _SECONDS_PER_FILE = 0.05
@@ -63,7 +65,7 @@ class Cache:
         except (FileNotFoundError, ValueError, struct.error):
             raise KeyError(key) from None
         body = view[: -_TRAILER.size]
-        if xxhash.xxh3_64_intdigest(body) != checksum or table >= len(body):
+        if xxhash.xxh3_64_intdigest(body) ^ table != checksum:
             raise KeyError(key)
         head, *buffers = (body[start:end] for start, end in struct.iter_unpack("<QQ", body[table:]))
         return pickle.loads(head, buffers=buffers)
@@ -96,7 +98,7 @@ class Cache:
                 append(piece)
             table = file.tell()
             append(spans)
-            file.write(_TRAILER.pack(table, checksum.intdigest()))
+            file.write(_TRAILER.pack(table, checksum.intdigest() ^ table))
 
     def entries(self) -> list[tuple[Path, os.stat_result]]:
         """Every entry, the least recently used first."""
