@@ -6,7 +6,11 @@ from functools import cache
 from itertools import pairwise
 from typing import Any
 
-from workbench.api import Documents, Tokenizer
+import numpy as np
+
+from workbench.api import Documents, Texts, Tokenizer
+
+_WORTH_ARROW = 4_000_000  # characters; below this, importing it takes longer than it saves
 
 _UNSPACED = r"[\w&&[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]]"
 _LETTER = rf"(?:(?!n't\b)[\w--[_{_UNSPACED}]])"
@@ -32,19 +36,37 @@ class Basic(Tokenizer):
     citation = "Stohler (2018), Document Embedding Models, section 4.1"
 
     def split(self, text: str) -> Sequence[str]:
-        return [token for chunk in text.lower().split() for token in _tokens(chunk)]
+        return [token for chunk in text.split() for token in _tokens(chunk)]
 
     def process(self, docs: Documents) -> Documents:
         # No token spans a space, so the pattern need only see each distinct chunk once.
-        chunks = (text.lower().split() for text in docs.texts)
-        return Documents.from_tokens(chunks, docs.texts).map_words(_tokens)
+        if sum(map(len, docs.texts)) > _WORTH_ARROW:
+            return _chunks_by_arrow(docs).map_words(_tokens)
+        return Documents.from_tokens(map(str.split, docs.texts), docs.texts).map_words(_tokens)
+
+
+def _chunks_by_arrow(docs: Documents) -> Documents:
+    """Splits at spaces and numbers the chunks without making a Python string of each."""
+    import pyarrow
+    from pyarrow import compute
+
+    data, starts, ends = Texts.of(iter(docs.texts)).arrays()
+    buffers = pyarrow.py_buffer(np.append(starts, ends[-1])), pyarrow.py_buffer(data)
+    chunks = compute.utf8_split_whitespace(
+        pyarrow.LargeStringArray.from_buffers(len(docs), *buffers),
+        memory_pool=pyarrow.system_memory_pool(),  # which gives freed memory back
+    )
+    numbered = compute.dictionary_encode(chunks.values, memory_pool=pyarrow.system_memory_pool())
+    ids, offsets = np.from_dlpack(numbered.indices), np.from_dlpack(chunks.offsets)
+    return Documents(ids, offsets.astype(np.int64), numbered.dictionary.to_pylist(), docs.texts)
 
 
 def _tokens(chunk: str) -> Sequence[str]:
+    chunk = chunk.lower()
     if not chunk.isascii():
         chunk = unicodedata.normalize("NFC", chunk.translate(_SPELLING))
-    elif chunk.isalnum():
-        return (chunk,)
+    elif (word := chunk.rstrip('.,;:!?")')).isalnum():
+        return (word, *chunk[len(word) :])
     token, character = _patterns()
     tokens: list[str] = []
     for clitic, unspaced, word, sign in token.findall(chunk):

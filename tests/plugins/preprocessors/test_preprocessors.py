@@ -1,12 +1,13 @@
 import hashlib
 import zipfile
+from unittest import mock
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from workbench.api import InputError, preprocess
-from workbench_plugins.preprocessors import Basic, Lemma, NoDigits, NoPunct, NoStop, Stem
+from workbench_plugins.preprocessors import Basic, Lemma, NoDigits, NoPunct, NoStop, Stem, basic
 
 
 def tokens(text, *steps):
@@ -33,9 +34,15 @@ def test_basic(text, expected):
     assert tokens(text) == expected
 
 
-@given(st.lists(st.text("aB n't’.,3\n\xa0é我爱\u200b\u0301_", max_size=20), max_size=5))
-def test_a_corpus_is_tokenised_as_its_documents_are_alone(texts):
-    assert list(preprocess(texts, [Basic()])) == [Basic().split(text) for text in texts]
+SPACES = "".join(filter(str.isspace, map(chr, range(0x3001))))
+
+
+@pytest.mark.parametrize("worth_arrow", [0, 10**9])
+@given(st.lists(st.text("aB n't’.,3\0Σé我爱\u200b\u0301_", max_size=20), max_size=5))
+@example([f"a{space}b" for space in SPACES])
+def test_a_corpus_is_tokenised_as_its_documents_are_alone(worth_arrow, texts):
+    with mock.patch.object(basic, "_WORTH_ARROW", worth_arrow):
+        assert list(preprocess(texts, [Basic()])) == [Basic().split(text) for text in texts]
 
 
 def test_filters_chain():
