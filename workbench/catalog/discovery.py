@@ -4,25 +4,21 @@ import inspect
 import sys
 import traceback
 from functools import cache
-from importlib import import_module, machinery, metadata, util
+from importlib import import_module, metadata, util
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 import pluggy
 
 from workbench.api import Component, Evaluator, Tokenizer, Vectorizer, hooks
 from workbench.api.component import declared_options
-from workbench.catalog import manifest, versions
+from workbench.catalog import local, manifest, versions
 from workbench.catalog.descriptions import Description, Problem, Report, Source
 from workbench.catalog.options import Kind
 from workbench.catalog.stamps import stamp
 from workbench.errors import PluginError
 from workbench.experiment.cache import Cache
 from workbench.workspace import Workspace
-
-LOCAL_PACKAGE = "workbench_local"
-"""The workspace's `plugins/` is imported as this package, so its files shadow no library."""
 
 _KINDS: tuple[Kind, ...] = ("dataset", "preprocessor", "vectorizer", "evaluator")
 Classes = dict[tuple[Kind, str], type[Component]]
@@ -60,10 +56,7 @@ def load(source: Source) -> tuple[Classes, list[Problem]]:
             except (TypeError, ValueError, NameError) as error:
                 problems.append(Problem(source.target, str(error), getattr(cls, "name", "")))
     if not (classes or problems):
-        hint = (
-            "It registers nothing. Add a hook such as @hookimpl def register_vectorizers(register)."
-        )
-        problems.append(Problem(source.target, hint))
+        problems.append(Problem(source.target, manifest.REGISTERS_NOTHING))
     return classes, problems
 
 
@@ -74,40 +67,58 @@ def describe(source: Source) -> Report:
     try:
         classes, problems = load(source)
         for cls in classes.values():
-            code = versions.code_of(_modules(cls), _distributions)
+            code = code_of(cls, source)
             descriptions.append(_description(cls, source, code))
-            files.update(map(str, code.files))
+            files.update(map(str, code.files | code.absent))
     except BaseException as error:  # a plugin may even call sys.exit()
-        problems = [Problem(source.target, str(PluginError.of(error)))]
+        problems = [Problem(source.target, _explained(error, source))]
         files.update(frame.filename for frame in traceback.extract_tb(error.__traceback__))
-        files.add(str(getattr(error, "filename", None) or source.target))
-    root = source.target.partition(":")[0]
-    family = LOCAL_PACKAGE if source.is_file else root.partition(".")[0]
+        files.update(str(getattr(error, place, "")) for place in ("filename", "path"))
+        if source.is_file:  # the cure may be a neighbour that is yet to be written
+            files.add(str(Path(source.target).parent))
+    root = _root(source)
     for name, module in list(sys.modules.items()):
-        if name == root or (name not in before and name.partition(".")[0] == family):
+        if name == root or (name not in before and _top(name) == _top(root)):
             files.add(getattr(module, "__file__", None) or source.target)
     watched = tuple(sorted(file for file in files if file.startswith("/")))
     return Report(tuple(descriptions), tuple(problems), watched, stamp(watched))
 
 
+def code_of(cls: type, source: Source | None = None) -> versions.Code:
+    """Where the class and its bases are written, and all that those files import."""
+    tops = _top(cls.__module__), versions.BUILT_IN
+    modules = {base.__module__ for base in cls.__mro__ if _top(base.__module__) in tops}
+    modules = {name for name in modules if not name.startswith("workbench.api")}
+    # A class that a function made takes its settings from the file that registers it.
+    made = getattr(sys.modules[cls.__module__], cls.__name__, None) is not cls
+    if source and (made or source.is_file):
+        modules.add(_root(source))
+    return versions.code_of(modules, _distributions)
+
+
+def _root(source: Source) -> str:
+    if source.is_file:
+        return local.module_name(Path(source.target))
+    return source.target.partition(":")[0]
+
+
+def _top(module: str) -> str:
+    return module.partition(".")[0]
+
+
 def _import(source: Source) -> Any:
     if not source.is_file:
         return metadata.EntryPoint("", source.target, "workbench").load()
-    path = Path(source.target)
-    if LOCAL_PACKAGE not in sys.modules:
-        package = sys.modules[LOCAL_PACKAGE] = ModuleType(LOCAL_PACKAGE)
-        package.__spec__ = machinery.ModuleSpec(LOCAL_PACKAGE, None, is_package=True)
-        package.__path__ = package.__spec__.submodule_search_locations = [str(path.parent)]
-        finder = machinery.FileFinder(str(path.parent), (_FreshLoader, [".py"]))
-        sys.path_importer_cache[str(path.parent)] = finder
-    return import_module(f"{LOCAL_PACKAGE}.{path.stem}")
+    local.mount(Path(source.target).parent)
+    return import_module(_root(source))
 
 
-class _FreshLoader(machinery.SourceFileLoader):
-    """Bytecode is checked by whole seconds and size, which misses a quick one-digit edit."""
-
-    def get_code(self, fullname: str) -> Any:
-        return self.source_to_code(self.get_data(self.path), self.path)
+def _explained(error: BaseException, source: Source) -> str:
+    message = str(PluginError.of(error))
+    name = error.name if isinstance(error, ModuleNotFoundError) else None
+    if source.is_file and name and Path(source.target).with_name(f"{name}.py").exists():
+        return f"{message}. Import a neighbouring file as: from . import {name}"
+    return message
 
 
 def _check(cls: Any, kind: Kind, taken: Classes) -> None:

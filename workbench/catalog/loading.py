@@ -3,11 +3,13 @@
 from typing import Any
 
 from workbench.api import Component
-from workbench.catalog import discovery
-from workbench.catalog.descriptions import Choice
+from workbench.catalog import discovery, local
+from workbench.catalog.descriptions import Choice, Source
 from workbench.catalog.manifest import Manifest
 from workbench.catalog.options import Kind
 from workbench.workspace import Workspace
+
+_imported: dict[Source, str] = {}
 
 
 def instantiate(choice: Choice) -> Any:
@@ -22,4 +24,16 @@ def instantiate(choice: Choice) -> Any:
 
 
 def build(kind: Kind, spec: str, workspace: Workspace | None = None) -> Any:
-    return instantiate(Manifest.load(workspace or Workspace.locate()).choose(kind, spec))
+    return instantiate(refreshed(workspace).choose(kind, spec))
+
+
+def refreshed(workspace: Workspace | None = None) -> Manifest:
+    """The manifest, for a long-lived process: edited workspace plugins will be imported again."""
+    manifest = Manifest.load(workspace or Workspace.locate())
+    stamps = {source: stamp for source, stamp in manifest.stamps.items() if source.is_file}
+    if stamps != _imported:
+        local.unmount()
+        discovery.load.cache_clear()
+        _imported.clear()
+        _imported.update(stamps)
+    return manifest

@@ -4,7 +4,7 @@ import os
 import re
 import site
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -22,6 +22,10 @@ from workbench.workspace import Workspace
 NAME = re.compile(r"\w[\w.-]*")
 PROTOCOLS = Source("workbench.experiment.protocols", "built-in")
 IMPORT_SECONDS = 60
+REGISTERS_NOTHING = (
+    "It registers nothing. Add a hook such as @hookimpl def register_vectorizers(register), "
+    "or start its name with _ if it is only for other files to import."
+)
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,13 @@ class Manifest:
         with Isolated(workspace) as child:
             reports = dict(_reports(workspace, child))
         found: dict[tuple[Kind, str], Description] = {}
-        problems = [problem for report in reports.values() for problem in report.problems]
+        shared = {file for s, r in reports.items() for file in r.files if file != s.target}
+        problems = [
+            problem
+            for report in reports.values()
+            for problem in report.problems
+            if not (problem.error == REGISTERS_NOTHING and problem.source in shared)
+        ]
 
         def add(new: Description) -> None:
             first = found.setdefault((new.kind, new.name), new)
@@ -68,15 +78,20 @@ class Manifest:
     def describe(self, kind: Kind, name: str) -> Description:
         if found := self.descriptions.get((kind, name)):
             return found
-        for problem in self.problems:
-            if name.replace("-", "_") == Path(problem.source).stem or name == problem.name:
-                raise InputError(f"{problem.source} failed to load: {problem.error}")
-        error = unknown(
-            kind.replace("dataset", "data set"), name, (d.name for d in self.of_kind(kind))
-        )
-        if self.problems:
-            raise InputError(f"{error} Some plugins failed to load: see `workbench plugins list`.")
-        raise error
+        what = kind.replace("dataset", "data set")
+        raise self._absent(what, name, (d.name for d in self.of_kind(kind)))
+
+    def find(self, name: str, kind: Kind | None = None) -> Description:
+        """The one plugin of this name, whatever its kind."""
+        found = [d for d in self.descriptions.values() if d.name == name and kind in (None, d.kind)]
+        if len(found) > 1:
+            kinds = " or ".join(description.kind for description in found)
+            raise InputError(f'Several plugins are named "{name}". Give the kind: {kinds}.')
+        if found:
+            return found[0]
+        if kind:
+            return self.describe(kind, name)
+        raise self._absent("plugin", name, (d.name for d in self.descriptions.values()))
 
     def choose(self, kind: Kind, spec: str) -> Choice:
         """The component that `spec` asks for, with every option checked."""
@@ -109,6 +124,15 @@ class Manifest:
             steps.insert(0, self.choose("preprocessor", "basic"))
         return tuple(steps)
 
+    def _absent(self, what: str, name: str, known: Iterable[str]) -> InputError:
+        for problem in self.problems:
+            if Path(problem.source).stem in (name, name.replace("-", "_")) or name == problem.name:
+                return InputError(f"{problem.source} failed to load: {problem.error}")
+        error = unknown(what, name, known)
+        if self.problems:
+            return InputError(f"{error} Some plugins failed to load: see `workbench plugins list`.")
+        return error
+
     def _value(self, option: Option, text: str | None) -> Any:
         if text is None and option.required:
             raise InputError(f"set the option {option.name}. {option.help}".strip())
@@ -137,7 +161,8 @@ def installation() -> str:
 
 def _reports(workspace: Workspace, child: Isolated) -> Iterator[tuple[Source, Report]]:
     cache, here = Cache(workspace), Path(__file__).parent
-    describer = [here / "discovery.py", here / "descriptions.py", here.parent / "api/component.py"]
+    describer = [here / f"{name}.py" for name in ("discovery", "descriptions", "versions")]
+    describer.append(here.parent / "api/component.py")
     setting = installation(), stamp(describer)
     installed = cache.get(
         ("sources", setting), lambda: child.call("workbench.catalog.discovery:entry_points")
