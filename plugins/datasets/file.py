@@ -70,6 +70,13 @@ class Reader(Dataset):
         while some := list(islice(texts, batch)):
             yield some
 
+    def text_columns(self) -> list[str]:
+        """The names of the columns that the texts are taken from."""
+        table = self._table(replace(self._layout(), has_labels=bool(self.label)))
+        return [
+            table.columns[at] for at in corpus.text_at(table, corpus.Chosen(self.text, self.label))
+        ]
+
     def preview(self, rows: int) -> tuple[list[str], list[list[str]]]:
         """The names of the columns and the first rows, before any column is chosen."""
         table = self._table(self._layout())

@@ -15,6 +15,7 @@ from .table import Table, words
 
 _SAMPLE = 10_000  # rows
 _PLAINLY_LABELS = ("label", "labels", "class", "target")
+_DATE = re.compile(r"\d{4}[-/]\d\d[-/]\d\d|\d\d?[./]\d\d?[./]\d{4}")
 # Two characters of a script without spaces count as a word.
 _WORD = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff]{1,2}|[^\W\d]\S*")
 
@@ -40,7 +41,8 @@ class Column:
     def repeats(self) -> bool:
         """Whether it sorts the rows into several sets, as labels and groups do."""
         once = sum(count == 1 for count in self.counts.values())
-        return len(self.counts) > 1 and once <= len(self.values) / 2
+        dated = all(map(_DATE.match, self.values[:20]))
+        return len(self.counts) > 1 and once <= len(self.values) / 2 and not dated
 
 
 class Columns:

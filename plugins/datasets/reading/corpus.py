@@ -14,6 +14,8 @@ from .labels import refuse_ids, unify
 from .names import PLACE_OF, Place
 from .table import Row, Table
 
+_TOTALS = ("total", "totals", "grand total")
+
 
 @dataclass(frozen=True)
 class Chosen:
@@ -75,6 +77,7 @@ class _Rows:
             None if name is None else columns.named(name)
             for name in (chosen.label, chosen.group, chosen.split)
         )
+        seen = set(self.labels)
         for row in table.rows():
             text = _text(row, text_at)
             label = "" if label_at is None else row[label_at].strip()
@@ -82,6 +85,10 @@ class _Rows:
                 if "".join(row).strip():
                     self.dropped["without a text"] += 1
                 continue
+            if len(text) < 13 and text.lower().rstrip(":") in _TOTALS and label not in seen:
+                self.dropped["a row of totals"] += 1
+                continue
+            seen.add(label)
             place = default if split_at is None else _place(row[split_at], table)
             if place == "unlabelled":
                 self.unlabelled.append(text)

@@ -15,6 +15,7 @@ from .source import Source
 from .table import HEAD, Format, Layout, Row, Table
 
 _MAGIC: dict[bytes, Format] = {b"PAR1": "parquet", b"PK\3\4": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx"}
+_JSON_START = re.compile(r'[{[]$|[\[\s]*\{\s*("|$)|\[\s*[\["].*[],]$')
 _FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)(?: +,(?!\S))?")
 _SUFFIX_DELIMITERS = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
 
@@ -59,7 +60,7 @@ def read(source: Source, layout: Layout) -> Table:
 def _marked(top: Sequence[str], suffix: str) -> Format | None:
     """The formats that have a mark of their own."""
     first = top[0].strip()
-    if suffix in (".json", ".jsonl", ".ndjson") or re.match(r'[{[]\s*($|[{["])', first):
+    if suffix in (".json", ".jsonl", ".ndjson") or _JSON_START.match(first):
         try:
             value = json.loads(first.removesuffix(","), strict=False)
         except (ValueError, RecursionError):
@@ -84,8 +85,8 @@ def _delimiter(top: Sequence[str], suffix: str, layout: Layout) -> str | None:
         return best
     if suffix in _SUFFIX_DELIMITERS:
         return best if share > (0.5 if layout.has_labels else 0.9) else None
-    plausible = layout.has_labels and share > 0.8 and not _starts_with_labels(top, layout)
-    return best if plausible else None
+    regular = share > 0.8 if layout.has_labels else share > 0.95 and len(top) >= 10
+    return best if regular and not _starts_with_labels(top, layout) else None
 
 
 def _starts_with_labels(top: Sequence[str], layout: Layout) -> bool:
@@ -96,14 +97,16 @@ def _starts_with_labels(top: Sequence[str], layout: Layout) -> bool:
     if not layout.has_labels and not all(first.lstrip("+-").isdigit() for first in firsts):
         return False
     once = sum(count == 1 for count in firsts.values())
-    return once <= max(len(top) / 10, 1) and len(firsts) < len(top)
+    return once <= max(len(top) / 25, 1) and len(firsts) < len(top)
 
 
 def _plain(name: str, lines: Lines, layout: Layout, encoding: str, exported: bool) -> Table:
     if exported and delimited.one_column(lines):
         return delimited.read(name, lines, ",", replace(layout, quoting="standard"), encoding)
-    header = layout.header if layout.header is not None else grid.is_name(next(lines()))
-    columns = [next(lines()).strip() if header else "text"]
+    first, *rest = islice(lines(), HEAD)
+    below = [line for line in rest if exported and line.strip()]
+    header = grid.is_name(first, below) if layout.header is None else layout.header
+    columns = [first.strip() if header else "text"]
 
     def rows() -> Iterator[Row]:
         return ([line.strip()] for line in islice(lines(), int(header), None))

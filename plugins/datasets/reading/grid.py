@@ -26,6 +26,7 @@ def table(name: str, grid: Callable[[], Iterator[Row]], layout: Layout, *detecte
     else:
         header, start = top[at], at + 1
         detected += (f"header in row {(layout.skip or 0) + start}",) if at else ()
+        header = ["", *header] if _has_row_names(header, top[start:]) else header
     width = len(header)
 
     def rows() -> Iterator[Row]:
@@ -40,7 +41,9 @@ def table(name: str, grid: Callable[[], Iterator[Row]], layout: Layout, *detecte
                         "delimiter, quoting or skip."
                     )
                 row = (row + [""] * width)[:width]
-            if at is None or row != header:  # files that were joined repeat their header
+            if (
+                at is None or width == 1 or row != header
+            ):  # files that were joined repeat their header
                 yield row
 
     return Table(name, _columns(header), rows, detected)
@@ -56,9 +59,16 @@ def known_names(row: Row) -> int:
     return len({role(value) for value in row if len(value) < 40} & {"text", "label"})
 
 
-def is_name(line: str) -> bool:
-    """Whether the first line of a single column is its header, rather than its first text."""
-    return re.fullmatch(r'"?\w+"?', line.strip()) is not None and role(line) == "text"
+def is_name(line: str, below: Sequence[str] = ()) -> bool:
+    """Whether the first line of a single column is its header, rather than its first text.
+
+    Any word will do where the texts `below` it are given, and nearly all of them are longer.
+    """
+    if not (name := re.fullmatch(r'"?\w+( \w+)?"?', line.strip())):
+        return False
+    stands_out = sum(len(text.split()) > 2 for text in below) > 0.9 * len(below)
+    known = role(line) == "text"
+    return (known and stands_out) if name[1] else (known or stands_out)
 
 
 def _header(top: Sequence[Row], layout: Layout) -> int | None:
@@ -91,18 +101,31 @@ def _header(top: Sequence[Row], layout: Layout) -> int | None:
 def _reads_as_names(row: Row, above: Sequence[Row], below: Sequence[Row]) -> bool:
     if known_names(row) == 2 and not any(_NUMBER.fullmatch(value) for value in row):
         return True
+    numbers = row if row[0] else row[1:]
+    if len(numbers) > 1 and numbers == list(map(str, range(len(numbers)))):
+        return True  # what pandas calls columns that have no names
     others = (other for other in (*above, *below) if other != row)
     for other in others:
         pairs = zip(row, other, strict=False)
         if any(ours.strip().lower() == theirs.strip().lower() != "" for ours, theirs in pairs):
             return False  # a column's name is not among its values
     if len(row) == 1:
-        return is_name(row[0])
+        return is_name(row[0], [other[0] for other in below if _filled(other)])
     if known_names(row) and not above:
         return not _NUMBER.fullmatch(row[0])
     # A survey's columns are named by its questions.
     brief = all(len(value.split()) <= 4 or value.rstrip().endswith("?") for value in row)
     return brief and not any(_NUMBER.fullmatch(value.strip()) for value in row)
+
+
+def _has_row_names(header: Row, below: Sequence[Row]) -> bool:
+    """R numbers the rows, and leaves that column out of the header."""
+    numbers = {row[0] for row in below if len(row) == len(header) + 1 and row[0].isdigit()}
+    return (
+        len(numbers) == len(below) > 5
+        and any(row[-1] for row in below)
+        and role(header[0]) != "other"
+    )
 
 
 def _columns(header: Row) -> list[str]:

@@ -20,6 +20,7 @@ def unify(labels: Sequence[str]) -> tuple[list[str], list[str]]:
     chosen, merged = {}, []
     for key, found in spellings.items():
         name = key if _WHOLE.fullmatch(key) else unicodedata.normalize("NFC", found[0])
+        name = name.encode(errors="replace").decode()  # JSON and file names allow half a character
         chosen.update(dict.fromkeys(found, name))
         merged += [f'"{other}" as "{name}"' for other in found if other != name and found[1:]]
     notes = [

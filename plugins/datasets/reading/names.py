@@ -17,7 +17,7 @@ _ROLES: dict[Role, str] = {
     "group": "group author user username speaker writer reviewer customer patient thread "
     "conversation session",
     "split": "split set subset partition part fold",
-    "other": "id idx index no number date time timestamp url",
+    "other": "id idx index no number date time timestamp url at created updated",
 }
 _ROLE_OF = {word: role for role, listed in _ROLES.items() for word in listed.split()}
 _PLACES: dict[Place, str] = {
@@ -34,7 +34,11 @@ def role(column: str) -> Role | None:
     *before, last = words(column) or [""]
     if len(before) > 1:
         return None
-    if before and last in ("id", "name") and _ROLE_OF.get(before[-1]) in ("group", "label"):
+    if (
+        before
+        and last in ("id", "name", "index")
+        and _ROLE_OF.get(before[-1]) in ("group", "label")
+    ):
         return _ROLE_OF[before[-1]]
     return _ROLE_OF.get(last)
 

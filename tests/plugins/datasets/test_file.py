@@ -92,6 +92,9 @@ SAME = {
     "empty-rows.csv": table().replace("\r\n", "\r\n\r\n,\r\n"),
     "joined.csv": table(ROWS[:4]) + table(ROWS[4:]),
     "index.csv": table([(n, *row) for n, row in enumerate(ROWS)], ("", "Review Text", "kind")),
+    "pandas.csv": table([(n, *row) for n, row in enumerate(ROWS)], ("", 0, 1)),
+    "r.csv": table([(n, *row) for n, row in enumerate(ROWS)]),
+    "dated.csv": table([(*row, f"2024-01-0{len(row[0]) % 2}") for row in ROWS], "abc"),
     "spark.csv": table(doublequote=False, escapechar="\\", quoting=csv.QUOTE_ALL),
     "quoted.tsv": table(delimiter="\t"),
     "raw.tsv": lines("{label}\t{text}"),
@@ -158,6 +161,12 @@ def test_labels_are_one_class_however_spelled(write):
     assert corpus.labels == ["NA", "None", "007", "7", *["Spam"] * 3, *["1"] * 3, "NA"]
     assert corpus.dropped == {"without a label": 1, "without a text": 1}
     assert any('"spam" as "Spam"' in note for note in corpus.notes)
+
+
+def test_a_row_of_totals_is_no_class(write):
+    rows = [("so good", "5"), ("so bad", "1"), ("total", "1")]
+    corpus = File(path=write("a.csv", table([*rows, ("Total", "7")]))).load()
+    assert (pairs(corpus), corpus.dropped) == (rows, {"a row of totals": 1})
 
 
 def test_typed_labels(write):
@@ -333,6 +342,8 @@ NEW = ["What is this, then?", "", "What is that, now?", "What else, if anything?
         ("a.csv", "\n".join(NEW)),
         ("a.csv", "text\n" + "\n".join(NEW)),
         ("a.csv", table([[text] for text in NEW], ["review"])),
+        ("a.csv", table([[text] for text in NEW], ["Review Text"])),
+        ("a.csv", table([[text] for text in NEW], ["remark"])),
         ("a.csv", table([[text] for text in NEW], None)),
         ("a.csv", table(enumerate(NEW), ["id", "remark"])),
         ("a.jsonl", "\n".join(json.dumps({"body": text or None}) for text in NEW)),
