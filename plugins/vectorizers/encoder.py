@@ -44,6 +44,10 @@ class Encoder(Vectorizer):
     def files(self) -> Sequence[Path]:
         return self._locate().paths()
 
+    def pack(self) -> Sequence[Path]:
+        self.packed_ = self._locate()
+        return self.packed_.paths()
+
     def transform(self, docs: Documents) -> Features:
         files = self._locate()
         session = _session(files.graph, files.graph.stat().st_mtime_ns, self.threads)
@@ -65,7 +69,7 @@ class Encoder(Vectorizer):
         lengths = np.array([len(ids) for ids in tokens], np.int64)
         rows = np.zeros((len(tokens), encode(np.zeros((1, 1), np.int64)).shape[1]), np.float32)
         # A quantised model scales by the whole batch, which would tie a text to its neighbours.
-        alone = any(mark in self.file for mark in ("quant", "int8"))
+        alone = b"DynamicQuantize" in files.graph.read_bytes()
         done, total = 0, int(lengths.sum())
         for length in np.unique(lengths[lengths > 0]).tolist():
             same, size = np.flatnonzero(lengths == length), max(1, _TOKENS_AT_ONCE // length)
@@ -79,7 +83,7 @@ class Encoder(Vectorizer):
         return rows
 
     def _locate(self) -> EncoderFiles:
-        files = EncoderFiles.locate(self.model, self.file)
+        files = getattr(self, "packed_", None) or EncoderFiles.locate(self.model, self.file)
         poolings = set(files.poolings())
         if self.pooling == "model" and not (poolings and poolings <= POOLINGS.keys()):
             raise InputError(
@@ -91,8 +95,9 @@ class Encoder(Vectorizer):
         return files
 
     def _tokenise(self, texts: Sequence[str], files: EncoderFiles) -> Iterator[NDArray[np.int32]]:
-        from tokenizers import Tokenizer, Truncation
+        from tokenizers import Tokenizer, Truncation, set_max_threads
 
+        set_max_threads(self.threads)
         limit, lower = self.max_tokens or files.usual_tokens(), files.lower_case()
         tokenizer = Tokenizer.from_file(files.folder / "tokenizer.json").compile()
         truncation, cut = Truncation(limit), 0

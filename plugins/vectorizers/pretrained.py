@@ -31,7 +31,7 @@ class Pretrained(Pooled):
     """Pooled word vectors from a file: GloVe, word2vec or fastText.
 
     The file is converted once and then memory-mapped. A fitted model holds only its name and a
-    checksum of its contents, and finds it again wherever it is used.
+    checksum of its contents, and finds it again wherever it is used. An exported one has them.
     """
 
     name = "pretrained"
@@ -62,6 +62,11 @@ class Pretrained(Pooled):
         except InputError as error:
             raise InputError(f"{error} {others}") from None
 
+    def pack(self) -> Sequence[Path]:
+        # Far smaller than an archive of text, and ready to use.
+        self.packed_: tuple[WordVectors, int] = self._converted
+        return ()
+
     def fit(self, docs: Documents) -> None:
         self.checksum_ = self._converted[1]
         if not self.stateless:
@@ -89,6 +94,8 @@ class Pretrained(Pooled):
 
     @cached_property
     def _converted(self) -> tuple[WordVectors, int]:
+        if hasattr(self, "packed_"):
+            return self.packed_
         (path,), member = self.files(), self._source[1]
 
         def convert() -> tuple[WordVectors, int]:

@@ -5,7 +5,7 @@ import typing
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from types import NoneType, UnionType
@@ -51,6 +51,8 @@ class Context:
     """The run that a component works for. Outside a run, what it is told goes nowhere."""
 
     seed: int = 0
+    fetched: dict[str, Path] = field(default_factory=dict)
+    """Catalogue files by name. An exported model brings its own."""
 
     def epoch(self, sender: "Component", epoch: int, epochs: int, values: dict[str, float]) -> None:
         pass
@@ -123,6 +125,13 @@ class Component:
             if declared.type == "path" and (value := getattr(self, key)):
                 paths += value if declared.many else [value]
         return paths
+
+    def pack(self) -> Sequence[Path]:
+        """Get ready to be exported, and return the files to export too: by default, `files`.
+
+        In the loaded model, `fetch`, options and `Path` attributes lead to the copies.
+        """
+        return self.files() or ()
 
     @property
     def seed(self) -> int:

@@ -14,7 +14,10 @@ def fetch(name: str) -> Path:
     """The verified file of the entry `[files.NAME]`, from the mirror, the cache or its URL."""
     from workbench.catalog import downloads
 
-    return downloads.fetch(Workspace.locate(), name, current().progress)
+    context = current()
+    if name not in context.fetched:
+        context.fetched[name] = downloads.fetch(Workspace.locate(), name, context.progress)
+    return context.fetched[name]
 
 
 def cached(name: str, files: Sequence[Path], make: Callable[[], T]) -> T:

@@ -45,8 +45,11 @@ class Featurizer:
     keys: Keys
     journal: Journal
 
-    def features(self, choice: Choice, split: Split, *, as_words: bool = False) -> Featured:
-        vectorizer = instantiate(choice)
+    def features(
+        self, choice: Choice, split: Split, *, as_words: bool = False, model: Any = None
+    ) -> Featured:
+        """Whatever the cache lacks is fitted on `model`, if the caller has one to keep."""
+        vectorizer = instantiate(choice) if model is None else model
         if isinstance(vectorizer, Combination):
             return self._combined(vectorizer, choice, split)
         if as_words:
@@ -128,7 +131,8 @@ class Featurizer:
         return Featured(train, test, (fit,), (transform,), unknown)
 
     def _combined(self, vectorizer: Combination, choice: Choice, split: Split) -> Featured:
-        parts = [self.features(part, split) for part in choice.values["parts"]]
+        pairs = zip(choice.values["parts"], vectorizer.parts, strict=True)
+        parts = [self.features(part, split, model=model) for part, model in pairs]
         with self.journal.step("combining") as entry:
             vectorizer.fit_blocks([part.train for part in parts])
             train = vectorizer.combine([part.train for part in parts])

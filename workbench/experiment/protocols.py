@@ -38,6 +38,17 @@ class Protocol(Component):
             remarks.leaks.append(data.card.leak)
         return list(self._splits(data, source, remarks))
 
+    def whole(self, data: Data, source: Data | None) -> Split:
+        """All the labelled rows, for a model to export. One of them stands in for the test rows."""
+        trained = self.splits(data, source, Remarks())[0].train.rows
+        rows = np.flatnonzero(~data.fragments | data.fragments[trained].any())
+        fit = (Selection(rows), *self._all_unlabelled(data, "target"))
+        return Split(fit, fit[0], data.labels[rows], self._inner(data, rows), Selection(rows[:1]))
+
+    def _all_unlabelled(self, data: Data, side: Side) -> list[Selection]:
+        rows = np.arange(len(data.unlabelled) * self.unlabelled)
+        return [Selection(rows, side, unlabelled=True)] if len(rows) else []
+
     def _pairs(self, data: Data, remarks: Remarks) -> list[Pair]:
         raise NotImplementedError
 
@@ -183,6 +194,17 @@ class Transfer(CrossValidation):
     def validate(self) -> None:
         if self.test_text or self.score == "validation":
             raise InputError("transfer takes neither test_text nor score=validation.")
+
+    def whole(self, data: Data, source: Data | None) -> Split:
+        assert source is not None
+        extra = self._all_unlabelled(source, "source")
+        if self.classifier == "target":
+            known = Selection(np.arange(len(source.labels)), "source")
+            return replace(super().whole(data, source), fit=(known, *extra))
+        labels = self._class_map(data, source)[source.labels]
+        rows = np.flatnonzero(labels >= 0)
+        known, test = Selection(rows, "source"), Selection(rows[:1], "source")
+        return Split((known, *extra), known, labels[rows], self._inner(source, rows), test)
 
     def _splits(self, data: Data, source: Data | None, remarks: Remarks) -> Iterator[Split]:
         assert source is not None

@@ -16,7 +16,7 @@ from workbench.errors import InputError
 from workbench.experiment import checks, preparation
 from workbench.experiment.cache import Cache
 from workbench.experiment.data import Data
-from workbench.experiment.features import Featurizer
+from workbench.experiment.features import Featured, Featurizer
 from workbench.experiment.folds import without_fold
 from workbench.experiment.journal import Journal
 from workbench.experiment.plan import Plan, Step
@@ -59,17 +59,10 @@ def compute(plan: Plan, fold: int, manifest: Manifest, cache: Cache, journal: Jo
 
     classifier: Evaluator = instantiate(evaluator)
     featured = featurizer.features(vectorizer, split, as_words=classifier.takes == "words")
-    train, test = (
-        checks.for_evaluator(classifier, rows) for rows in (featured.train, featured.test)
+    training = training_rows(
+        featurizer, featured, vectorizer, classifier, split, n_classes, plan.metric
     )
-    refit = (
-        _refit(featurizer, vectorizer, classifier, split)
-        if is_supervised(instantiate(vectorizer))
-        else None
-    )
-    training = Training(
-        train, split.labels.copy(), n_classes, split.inner.copy(), plan.metric, refit
-    )
+    train, test = training.features, checks.for_evaluator(classifier, featured.test)
 
     def test_scores() -> dict[str, float]:
         scores = from_cells(
@@ -116,6 +109,21 @@ def _unchanged(step: Step, key: str) -> None:
             f"The code or files of {step.spec} have changed since this run was queued. "
             "Ask for the run again, to run the new version."
         )
+
+
+def training_rows(
+    featurizer: Featurizer,
+    featured: Featured,
+    vectorizer: Choice,
+    classifier: Evaluator,
+    split: Split,
+    n_classes: int,
+    metric: str,
+) -> Training:
+    supervised = is_supervised(instantiate(vectorizer))
+    refit = _refit(featurizer, vectorizer, classifier, split) if supervised else None
+    features = checks.for_evaluator(classifier, featured.train)
+    return Training(features, split.labels.copy(), n_classes, split.inner.copy(), metric, refit)
 
 
 def _refit(

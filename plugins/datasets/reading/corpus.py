@@ -29,9 +29,13 @@ class Chosen:
 
 def texts(table: Table, chosen: Chosen) -> Iterator[str]:
     """The text of every row."""
-    columns = Columns(table)
-    at = [columns.named(name) for name in chosen.text] or [columns.text(_taken(columns, chosen))]
+    at = text_at(table, chosen)
     return (_text(row, at) for row in table.rows())
+
+
+def text_at(table: Table, chosen: Chosen) -> list[int]:
+    columns = Columns(table)
+    return [columns.named(name) for name in chosen.text] or [columns.text(_taken(columns, chosen))]
 
 
 def assemble(contents: Contents, wanted: Chosen, asked: Collection[Place] = ()) -> Corpus:
@@ -72,14 +76,14 @@ class _Rows:
 
     def add(self, table: Table, chosen: Chosen, default: Place) -> None:
         columns = Columns(table)
-        text_at = [columns.named(name) for name in chosen.text]
+        texts_at = [columns.named(name) for name in chosen.text]
         label_at, group_at, split_at = (
             None if name is None else columns.named(name)
             for name in (chosen.label, chosen.group, chosen.split)
         )
         seen = set(self.labels)
         for row in table.rows():
-            text = _text(row, text_at)
+            text = _text(row, texts_at)
             label = "" if label_at is None else row[label_at].strip()
             if not text:
                 if "".join(row).strip():
