@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from workbench.errors import InputError
-from workbench.experiment.plan import Plan, Task
+from workbench.experiment.plan import METRICS, Plan, Task
 from workbench.store import database
 from workbench.store.records import (
     ClassScore,
@@ -20,11 +20,13 @@ from workbench.store.records import (
     Prediction,
     Run,
     SiteState,
+    Timing,
 )
 
 T = TypeVar("T")
 
 _UNFINISHED = "status IN ('queued', 'running')"
+_AMONG = "run_id IN (SELECT value FROM json_each(?))"
 _QUEUE_ORDER = "priority DESC, queued_at, cost, run.rowid"
 _JSON = {
     "plan",
@@ -141,6 +143,42 @@ class Reader:
         for fold, rows in self._rows(query, [run_id]):
             for document, label, predicted, probability in json.loads(rows):
                 yield Prediction(fold, document, classes[label], classes[predicted], probability)
+
+    def outcomes(self, run_id: str) -> list[list[float]]:
+        """`predictions` as stored: row, true class, predicted class and its probability."""
+        rows = self._rows(
+            "SELECT predictions FROM outcome WHERE run_id = ? ORDER BY fold", [run_id]
+        )
+        return [each for (fold,) in rows for each in json.loads(fold)]
+
+    def fold_scores(
+        self, run_ids: Sequence[str], metric: str
+    ) -> dict[str, list[tuple[float, int, int]]]:
+        """For each run: the score, training rows and test rows of each fold that has a score."""
+        assert metric in METRICS
+        query = f"""SELECT run_id, {metric}, n_train, n_test FROM fold
+                    WHERE {_AMONG} AND {metric} IS NOT NULL ORDER BY run_id, fold"""
+        found: dict[str, list[tuple[float, int, int]]] = {run_id: [] for run_id in run_ids}
+        for run_id, score, n_train, n_test in self._rows(query, [json.dumps(run_ids)]):
+            found[run_id].append((score, n_train, n_test))
+        return found
+
+    def plans(self, run_ids: Sequence[str]) -> dict[str, Plan]:
+        query = f"SELECT run_id, plan FROM run_detail WHERE {_AMONG}"
+        rows = self._rows(query, [json.dumps(run_ids)])
+        return {run_id: Plan.from_json(json.loads(plan)) for run_id, plan in rows}
+
+    def timings(self, limit: int) -> list[Timing]:
+        """Of the latest runs that have finished a fold."""
+        rows = self._rows(
+            """SELECT vectorizer, evaluator, n_documents, json_extract(plan, '$.n_characters'),
+                      avg(fold.fit_seconds), avg(fold.transform_seconds), avg(fold.classify_seconds)
+               FROM (SELECT * FROM run WHERE folds_done ORDER BY started_at DESC LIMIT ?) AS run
+               JOIN run_detail USING (run_id) JOIN fold USING (run_id)
+               WHERE fold.status = 'done' GROUP BY run_id ORDER BY run.started_at DESC""",
+            [limit],
+        )
+        return [Timing(*row) for row in rows]
 
     def studies(self) -> dict[str, str]:
         """Each study's definition by its name, the latest first."""

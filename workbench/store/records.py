@@ -141,6 +141,19 @@ class Prediction:
 
 
 @dataclass(frozen=True)
+class Timing:
+    """What one fold of a run took, on average."""
+
+    vectorizer: str
+    evaluator: str
+    n_documents: int
+    n_characters: int
+    fit_seconds: float
+    transform_seconds: float
+    classify_seconds: float
+
+
+@dataclass(frozen=True)
 class Member:
     """A run's place in a study."""
 
