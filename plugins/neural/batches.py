@@ -6,8 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .spans import Spans
+
 WINDOW = 16
-"""How many words back the gradient of a language model reaches. The state goes all the way."""
+"""How many words back the gradient of a language model reaches."""
+PIECE = 8 * WINDOW
+"""How far its state is carried. A long document's pieces are read side by side, not in turn."""
 PADDING = -1
 
 
@@ -21,39 +25,33 @@ def buckets(
     return batches if rng is None else [batches[i] for i in rng.permutation(len(batches))]
 
 
-def padded(
-    ids: NDArray[np.int32], starts: NDArray[Any], ends: NDArray[Any], width: int
-) -> NDArray[np.int32]:
-    """Row `i` is `ids[starts[i]:ends[i]]`, cut or padded to `width`."""
-    positions = starts[:, None] + np.arange(width)
-    return np.where(positions < ends[:, None], ids.take(positions, mode="clip"), PADDING)
+def padded(ids: NDArray[np.int32], spans: Spans, width: int | None = None) -> NDArray[np.int32]:
+    """A row of words for each span, padded to `width` or to the longest."""
+    positions = spans.starts[:, None] + np.arange(width or spans.lengths.max(initial=1))
+    return np.where(positions < spans.ends[:, None], ids.take(positions, mode="clip"), PADDING)
 
 
 class Window(NamedTuple):
-    """The next `WINDOW` words of the documents of a batch that have not ended."""
+    """The next `WINDOW` words of those spans of a batch that have not ended."""
 
-    number: int
     rows: NDArray[np.intp]
-    """Always the first rows of the batch, so a state is carried on as `state[:len(rows)]`."""
+    """Their documents. They come first in the batch, so their states are `state[:len(rows)]`."""
     words: NDArray[np.int32]
-    """The word before the window (padding at the start of a text), then the words to predict."""
+    """The word before the window (padding at a span's start), then the words to predict."""
 
     @property
     def size(self) -> int:
         return int(np.count_nonzero(self.words[:, 1:] != PADDING))
 
 
-def windows(
-    ids: NDArray[np.int32], offsets: NDArray[np.int64], rows: NDArray[np.intp]
-) -> Iterator[Window]:
-    """Walk through the documents `rows`, which come longest first, from their first words."""
-    starts, ends = offsets[rows], offsets[rows + 1]
-    for number, at in enumerate(range(0, ends[0] - starts[0], WINDOW)):
-        live = np.count_nonzero(starts + at < ends)
-        words = padded(ids, starts[:live] + at - 1, ends[:live], WINDOW + 1)
-        if not at:
-            words[:, 0] = PADDING
-        yield Window(number, rows[:live], words)
+def windows(ids: NDArray[np.int32], spans: Spans) -> Iterator[Window]:
+    """Walk through the spans together, from their first words."""
+    spans = spans[np.argsort(-spans.lengths, kind="stable")]
+    longest = spans.lengths.max(initial=0)
+    words = np.pad(padded(ids, spans), [(0, 0), (1, WINDOW)], constant_values=PADDING)
+    for at in range(0, longest, WINDOW):
+        live = np.count_nonzero(spans.lengths > at)
+        yield Window(spans.rows[:live], words[:live, at : at + WINDOW + 1])
 
 
 class Noise:

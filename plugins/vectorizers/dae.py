@@ -11,8 +11,9 @@ from ..neural.autoencoder import Autoencoder
 class DenoisingAutoencoder(Autoencoder):
     """The code of an autoencoder that restores a bag-of-words from a part of its words.
 
-    Each one of the binary bag x becomes 0 with probability q, and 1 / (1 - q) otherwise. The code
-    h = W x̃ + b is trained so that σ(V h + c) is x. A document's vector is the code of its whole bag.
+    Each one of the binary bag x becomes 0 with probability q, and 1 / (1 - q) otherwise. The
+    code h = W x̃ + b is trained so that σ(V h + c) is x. A document's vector is the code of its
+    whole bag.
     """
 
     name = "dae"

@@ -1,6 +1,8 @@
 """Document vectors from a recurrent language model."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,7 +10,7 @@ from numpy.typing import NDArray
 
 from workbench.api import Documents, option
 
-from ..neural.batches import Noise, buckets, log_shares, windows
+from ..neural.batches import PIECE, Noise, buckets, log_shares, windows
 from ..neural.network import (
     ADAGRAD_EPSILON,
     Network,
@@ -19,11 +21,12 @@ from ..neural.network import (
     uniform,
     zeros,
 )
+from ..neural.spans import Spans
 
 if TYPE_CHECKING:
     from ..neural.graphs import Frozen, Trainer
 
-_INFERRED_AT_ONCE = 128
+_PIECES_AT_ONCE = 128
 
 
 class Drnnlm(Network):
@@ -54,7 +57,7 @@ class Drnnlm(Network):
         rng = np.random.default_rng(self.seed)
         docs = self.fit_vocabulary(docs)
         shared = initial_weights(self.vocabulary_.counts, self.vector_size, rng)
-        step = self.trainer(_training_loss, {**shared, "D": zeros(len(docs), self.vector_size)})
+        step = self.trainer(window_loss, {**shared, "D": zeros(len(docs), self.vector_size)})
         for epoch in range(1, self.epochs + 1):
             self.report(epoch, self.epochs, loss=self.mean_loss(self._epoch(step, docs, rng)))
         self.weights_ = step.weights(*shared)
@@ -65,39 +68,43 @@ class Drnnlm(Network):
         docs = self.vocabulary_.encode(docs)
         gradient = Frozen(_document_gradient, self.weights_)
         noise = Noise(self.vocabulary_.counts, self.negative)
-        vectors, done = zeros(len(docs), self.vector_size), 0
-        for rows in buckets(docs.lengths, _INFERRED_AT_ONCE):
-            vectors[rows] = self._infer(gradient, noise, docs, rows)
-            self.progress("documents", done := done + len(rows), len(docs))
+        pieces = Spans.documents(docs).cut(PIECE)
+        # A document's pieces stay in one batch, so its steps are the same in any company.
+        first = np.searchsorted(pieces.rows, pieces.rows[::_PIECES_AT_ONCE])
+        vectors = zeros(len(docs), self.vector_size)
+        for start, end in pairwise(np.union1d(first, [len(pieces)])):
+            batch = pieces[start:end]
+            rows, own = np.unique(batch.rows, return_inverse=True)
+            vectors[rows] = self._infer(gradient, noise, docs.ids, replace(batch, rows=own))
+            self.progress("documents", rows[-1] + 1, len(docs))
         return vectors
 
     def _epoch(
         self, step: "Trainer", docs: Documents, rng: np.random.Generator
     ) -> Iterator[tuple[float, int]]:
-        noise, done = Noise(self.vocabulary_.counts, self.negative), 0
-        for batch in buckets(docs.lengths, self.batch_size, rng):
+        noise = Noise(self.vocabulary_.counts, self.negative)
+        pieces = Spans.documents(docs).cut(PIECE)
+        batches = buckets(pieces.lengths, self.batch_size, rng)
+        for done, batch in enumerate(batches, 1):
             state = zeros(len(batch), self.vector_size)
-            for window in windows(docs.ids, docs.offsets, batch):
+            for window in windows(docs.ids, pieces[batch]):
                 rows = window.rows
                 loss, state = step(rows, state[: len(rows)], window.words, *noise.draw(rng))
                 yield loss, window.size
-            self.progress("documents", done := done + len(batch), len(docs))
+            self.progress("batches", done, len(batches))
 
     def _infer(
-        self, gradient: "Frozen", noise: Noise, docs: Documents, rows: NDArray[np.intp]
+        self, gradient: "Frozen", noise: Noise, ids: NDArray[np.int32], pieces: Spans
     ) -> NDArray[np.float32]:
-        vectors, squares = zeros(2, len(rows), self.vector_size)
+        vectors, squares = zeros(2, pieces.rows[-1] + 1, self.vector_size)
         for epoch in range(self.infer_epochs):
             # Every document meets the same noise at the same place, whatever its batch.
             rng = np.random.default_rng([self.seed, epoch])
-            state = np.zeros_like(vectors)
-            for window in windows(docs.ids, docs.offsets, rows):
-                live = slice(len(window.rows))
-                slope, state = gradient(vectors[live], state[live], window.words, *noise.draw(rng))
-                squares[live] += slope**2
-                vectors[live] -= (
-                    self.infer_rate * slope / (np.sqrt(squares[live]) + ADAGRAD_EPSILON)
-                )
+            state = zeros(len(pieces), self.vector_size)
+            for rows, words in windows(ids, pieces):
+                slope, state = gradient(vectors, rows, state[: len(rows)], words, *noise.draw(rng))
+                squares += slope**2
+                vectors -= self.infer_rate * slope / (np.sqrt(squares) + ADAGRAD_EPSILON)
         return vectors
 
 
@@ -114,27 +121,22 @@ def initial_weights(counts: NDArray[np.int64], size: int, rng: np.random.Generat
 
 
 def window_loss(
-    weights: Tensors, vectors: Tensor, state: Tensor, words: Tensor, *noise: Tensor
+    weights: Tensors, rows: Tensor, state: Tensor, words: Tensor, *noise: Tensor
 ) -> tuple[Tensor, Tensor]:
-    """The cross-entropy of a window's words given their documents' vectors, and the last state."""
+    """The cross-entropy of a window's words, which are from the documents `rows`, and its state."""
     from ..neural.layers import elman, embed, predicted, sampled_softmax
     from ..neural.runtime import tf
 
+    vectors = tf.gather(weights["D"], rows)
     inputs = tf.tensordot(embed(weights["L"], words[:, :-1]), weights["W"], 1)
     states, state = elman(inputs + (vectors + weights["b_h"])[:, None], weights["H"], state)
-    states, targets, rows = predicted(states, words[:, 1:])
-    both = tf.concat([states, tf.gather(vectors, rows)], axis=1)
+    states, targets, lines = predicted(states, words[:, 1:])
+    both = tf.concat([states, tf.gather(vectors, lines)], axis=1)
     return tf.reduce_sum(sampled_softmax(weights, both, targets, *noise)), state
-
-
-def _training_loss(weights: Tensors, rows: Tensor, *window: Tensor) -> tuple[Tensor, Tensor]:
-    from ..neural.runtime import tf
-
-    return window_loss(weights, tf.gather(weights["D"], rows), *window)
 
 
 def _document_gradient(weights: Tensors, vectors: Tensor, *window: Tensor) -> tuple[Tensor, Tensor]:
     from ..neural.runtime import tf
 
-    loss, state = window_loss(weights, vectors, *window)
+    loss, state = window_loss({**weights, "D": vectors}, *window)
     return tf.convert_to_tensor(tf.gradients(loss, vectors)[0]), state

@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 
 from workbench.api import Documents, InputError, option
 
-from ..neural.batches import buckets, windows
+from ..neural.batches import PIECE, buckets, windows
 from ..neural.network import Network, Tensor, Tensors, Weights, glorot, uniform, zeros
+from ..neural.spans import Spans
 
 if TYPE_CHECKING:
     from ..neural.graphs import Trainer
 
-_SCORED_AT_ONCE = 128
+_PIECES_AT_ONCE = 256
 
 
 class Rnnlm(Network):
@@ -78,9 +79,10 @@ class Rnnlm(Network):
     def _epoch(
         self, step: "Trainer", docs: Documents, rows: NDArray[np.intp], rng: np.random.Generator
     ) -> Iterator[tuple[float, int]]:
-        for batch in buckets(docs.lengths[rows], self.batch_size, rng):
+        pieces = Spans.documents(docs)[rows].cut(PIECE)
+        for batch in buckets(pieces.lengths, self.batch_size, rng):
             state = zeros(len(batch), self.hidden)
-            for window in windows(docs.ids, docs.offsets, rows[batch]):
+            for window in windows(docs.ids, pieces[batch]):
                 loss, state = step(state[: len(window.rows)], window.words)
                 yield loss, window.size
 
@@ -96,7 +98,7 @@ class Rnnlm(Network):
 
 
 def inner_parts(docs: Documents, count: int) -> NDArray[np.int64]:
-    """The part of each row: by its inner fold, or else by its text, which keeps repeats together."""
+    """The part of each row: by its inner fold, or else by its text, so repeats stay together."""
     folds = np.full(len(docs), -1) if docs.folds is None else docs.folds.astype(np.int64)
     for row in np.flatnonzero(folds < 0).tolist():
         letters = "".join(filter(str.isalnum, docs.texts[row].casefold()))
@@ -110,11 +112,12 @@ def log_likelihoods(
     from ..neural.graphs import Frozen
 
     score, totals = Frozen(_document_losses, weights), np.zeros(len(docs))
-    for batch in buckets(docs.lengths[rows], _SCORED_AT_ONCE):
+    pieces = Spans.documents(docs)[rows].cut(PIECE)
+    for batch in buckets(pieces.lengths, _PIECES_AT_ONCE):
         state = zeros(len(batch), len(weights["b"]))
-        for window in windows(docs.ids, docs.offsets, rows[batch]):
+        for window in windows(docs.ids, pieces[batch]):
             losses, state = score(state[: len(window.rows)], window.words)
-            totals[window.rows] -= losses
+            np.subtract.at(totals, window.rows, losses)
     return totals[rows]
 
 

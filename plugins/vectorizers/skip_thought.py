@@ -1,6 +1,7 @@
 """Sentence vectors that predict the neighbouring sentences."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,7 +11,7 @@ from workbench.api import Documents, InputError, option
 
 from ..neural.batches import PADDING, Noise, buckets, log_shares, padded
 from ..neural.network import Network, Tensor, Tensors, Weights, glorot, uniform, zeros
-from ..neural.sentences import Sentences
+from ..neural.spans import Spans
 
 if TYPE_CHECKING:
     from ..neural.graphs import Trainer
@@ -44,7 +45,7 @@ class SkipThought(Network):
     learning_rate = 0.003
 
     def fit(self, docs: Documents) -> None:
-        whole = Sentences.find(docs)
+        whole = Spans.sentences(docs)
         paired = np.count_nonzero(np.bincount(whole.rows)[whole.rows] > 1)
         if not paired or paired < len(whole) / 2:
             raise InputError(
@@ -55,7 +56,7 @@ class SkipThought(Network):
             )
         rng = np.random.default_rng(self.seed)
         known = self.fit_vocabulary(docs)
-        sentences = self._pieces(whole, docs, known)
+        sentences = self._pieces(whole, docs)
         self.record(sentences=len(whole))
         step = self.trainer(neighbour_loss, self._initial_weights(rng))
         for epoch in range(1, self.epochs + 1):
@@ -67,19 +68,20 @@ class SkipThought(Network):
         from ..neural.graphs import Frozen
 
         known = self.vocabulary_.encode(docs)
-        sentences = self._pieces(Sentences.find(docs), docs, known)
+        sentences = self._pieces(Spans.sentences(docs), docs)
         encoder = Frozen(encode, self.weights_)
         sums, done = zeros(len(docs), self.vector_size), 0
         for batch in buckets(sentences.lengths, _ENCODED_AT_ONCE):
-            [vectors] = encoder(_words(known, sentences.starts[batch], sentences.ends[batch]))
+            [vectors] = encoder(padded(known.ids, sentences[batch]))
             np.add.at(sums, sentences.rows[batch], vectors)
             self.progress("sentences", done := done + len(batch), len(sentences))
         sums /= np.maximum(np.bincount(sentences.rows, minlength=len(docs)), 1)[:, None]
         return sums
 
-    def _pieces(self, whole: Sentences, docs: Documents, known: Documents) -> Sentences:
-        kept = (self.vocabulary_.lookup(docs.words) >= 0)[docs.ids]
-        return whole.pieces(known, kept, self.max_length)
+    def _pieces(self, whole: Spans, docs: Documents) -> Spans:
+        # Sentences are found before unknown words go, since a stop can be one of them.
+        unknown = np.flatnonzero((self.vocabulary_.lookup(docs.words) < 0)[docs.ids])
+        return whole.without(unknown).cut(self.max_length)
 
     def _initial_weights(self, rng: np.random.Generator) -> Weights:
         words, size, width = len(self.vocabulary_), self.vector_size, self.embedding_size
@@ -97,31 +99,30 @@ class SkipThought(Network):
         return weights
 
     def _epoch(
-        self, step: "Trainer", docs: Documents, sentences: Sentences, rng: np.random.Generator
+        self, step: "Trainer", docs: Documents, sentences: Spans, rng: np.random.Generator
     ) -> Iterator[tuple[float, int]]:
         noise, done = Noise(self.vocabulary_.counts, self.negative), 0
-        starts, ends = triples(sentences)
-        _, shapes = np.unique((ends - starts - 1) // _BUCKET_WIDTH, axis=1, return_inverse=True)
+        three = triples(sentences)
+        widths = [(spans.lengths - 1) // _BUCKET_WIDTH for spans in three]
+        _, shapes = np.unique(widths, axis=1, return_inverse=True)
         for batch in buckets(shapes, self.batch_size, rng):
-            before, middle, after = (
-                _words(docs, starts[i, batch], ends[i, batch]) for i in range(3)
-            )
+            before, middle, after = (padded(docs.ids, spans[batch]) for spans in three)
             [loss] = step(before, middle, after, *noise.draw(rng))
             yield loss, np.count_nonzero(before != PADDING) + np.count_nonzero(after != PADDING)
             self.progress("sentences", done := done + len(batch), len(shapes))
 
 
-def triples(sentences: Sentences) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Starts and ends of the previous, own and next sentence, for those that have a neighbour.
+def triples(sentences: Spans) -> tuple[Spans, Spans, Spans]:
+    """The previous, own and next sentence of each that has a neighbour. A missing one is empty."""
+    has_next = np.diff(sentences.rows, append=-1) == 0
+    has_previous = np.roll(has_next, 1)
+    middle = np.flatnonzero(has_previous | has_next)
 
-    Each has three rows. A neighbour that a document lacks is empty.
-    """
-    has_next = sentences.continued
-    present = np.stack([np.roll(has_next, 1), np.ones_like(has_next), has_next])
-    middle = np.flatnonzero(present[0] | present[2])
-    three = np.where(present[:, middle], middle + np.arange(-1, 2)[:, None], middle)
-    starts = sentences.starts[three]
-    return starts, np.where(present[:, middle], sentences.ends[three], starts)
+    def neighbours(present: NDArray[np.bool_], step: int) -> Spans:
+        spans = sentences[middle + step * present]
+        return replace(spans, ends=np.where(present, spans.ends, spans.starts))
+
+    return neighbours(has_previous[middle], -1), sentences[middle], neighbours(has_next[middle], 1)
 
 
 def encode(weights: Tensors, words: Tensor) -> Tensor:
@@ -148,9 +149,3 @@ def neighbour_loss(
         states, targets, _ = predicted(gru(weights, name, inputs), words)
         loss += tf.reduce_sum(sampled_softmax(weights, states, targets, *noise))
     return loss
-
-
-def _words(
-    docs: Documents, starts: NDArray[np.int64], ends: NDArray[np.int64]
-) -> NDArray[np.int32]:
-    return padded(docs.ids, starts, ends, max(np.max(ends - starts), 1))
