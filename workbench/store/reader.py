@@ -110,6 +110,12 @@ class Reader:
         """How many runs have each status."""
         return dict(map(tuple, self._rows("SELECT status, count(*) FROM run GROUP BY 1")))
 
+    def progress(self) -> tuple[Any, ...]:
+        """Differs whenever a run has come, gone, changed its status or finished a fold."""
+        query = """SELECT status, count(*), total(folds_done), max(queued_at), total(rowid)
+                   FROM run GROUP BY 1"""
+        return tuple(map(tuple, self._rows(query)))
+
     def detail(self, run_id: str) -> Detail:
         [row] = self._rows("SELECT * FROM run_detail WHERE run_id = ?", [run_id])
         plan, *rest = (json.loads(row[field.name]) for field in fields(Detail))
