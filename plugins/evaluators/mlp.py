@@ -61,7 +61,7 @@ class Descent:
         self.rest[1:, 0, -1] = start.second_bias
         x = rows.features
         self.dense = isinstance(x, np.ndarray)
-        arrays = (
+        arrays: list[tuple[Any, type]] = (
             [(x, np.float32)]
             if self.dense
             else [(x.data, np.float32), (x.indices, np.int32), (x.indptr, np.int64)]
@@ -108,11 +108,14 @@ class Mlp(Classifier):
     learning_rate: float = option(0.001, "Adam's step size.", ge=1e-8, le=10)
     scale: Literal["standard", "none"] = option("standard", SCALE_HELP)
 
+    network_: Network
+
     def fit(self, train: Training) -> None:
         weights = self.class_weights(train)
         steps = math.ceil(len(train.labels) / self.batch_size)
         epochs = self.epochs or min(self.max_epochs, math.ceil(_STEPS_WITHOUT_VALIDATION / steps))
-        if self.epochs is None and train.validation.any() and not train.validation.all():
+        can_spare = train.validation.any() and len(np.unique(train.labels[~train.validation])) > 1
+        if self.epochs is None and can_spare:
             epochs = self._stop_early(train, weights, steps)
             if not train.refit:
                 return
@@ -155,7 +158,7 @@ class Mlp(Classifier):
         """Train from scratch without end, and yield each epoch's loss when ready to predict."""
         rng = np.random.default_rng(self.seed)
         self.scaler_ = Scaler.fit(rows.features, self.scale)
-        self.network_: Network = Network.glorot(
+        self.network_ = Network.glorot(
             rows.features.shape[1], self.hidden, len(weights), rng
         )
         descent = Descent(

@@ -31,15 +31,16 @@ class Counting(Vectorizer):
         raise NotImplementedError
 
     def fit(self, docs: Documents) -> None:
-        self._fit(docs)
+        self.fit_counts(docs)
 
     def fit_transform(self, docs: Documents) -> Features:
-        return self.weigh(self._fit(docs))
+        return self.weigh(self.fit_counts(docs))
 
     def transform(self, docs: Documents) -> Features:
         return self.weigh(self.ngrams_.count(docs))
 
-    def _fit(self, docs: Documents) -> Features:
+    def fit_counts(self, docs: Documents) -> Features:
+        """Fit, and return the training documents' counts."""
         characters = self.analyzer == "char"
         longest = self.ngrams or (5 if characters else self.word_ngrams)
         self.ngrams_, counts = NGrams.fit_count(docs, characters, longest, self.min_count)
