@@ -7,6 +7,7 @@ from workbench.api.evaluator import Evaluator, Rows, Training, WordFeatures
 from workbench.api.files import cached, fetch
 from workbench.api.hooks import Register, hookimpl
 from workbench.api.preprocessor import Preprocessor, Tokenizer, preprocess
+from workbench.api.scikit import SklearnEvaluator, SklearnVectorizer
 from workbench.api.texts import Texts
 from workbench.api.vectorizer import Combination, Features, Vectorizer
 from workbench.api.vocabulary import Vocabulary, WordVectors
@@ -26,6 +27,8 @@ __all__ = [
     "Preprocessor",
     "Register",
     "Rows",
+    "SklearnEvaluator",
+    "SklearnVectorizer",
     "Texts",
     "Tokenizer",
     "Training",

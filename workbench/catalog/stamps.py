@@ -16,7 +16,7 @@ def stamp(paths: Iterable[str | Path]) -> str:
     """A key that changes when any of these files, or any under these folders, is touched."""
     marks: list[tuple[object, ...]] = []
     for root in paths:
-        for path in _walk(Path(root)):
+        for path in walk(Path(root)):
             try:
                 stat = path.stat()
                 marks.append((str(path), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
@@ -31,15 +31,16 @@ def content(paths: Iterable[Path]) -> str:
 
     hashes = []
     for root in paths:
-        for path in _walk(root):
+        for path in walk(root):
             with path.open("rb") as file:
                 hashes.append(hashlib.file_digest(file, xxhash.xxh3_128).hexdigest())  # type: ignore[arg-type]
     return digest(hashes)
 
 
-def _walk(root: Path) -> Iterator[Path]:
+def walk(root: Path) -> Iterator[Path]:
+    """The file, or every file under the folder."""
     if root.is_dir():
         for child in sorted(root.iterdir()):
-            yield from _walk(child)
+            yield from walk(child)
     else:
         yield root

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from workbench.cli import datasets, plugins, queue, results, run
+from workbench.cli import datasets, export, plugins, queue, results, run
 from workbench.errors import InputError, PluginError
 from workbench.text import printable
 
@@ -51,6 +51,7 @@ for command in (
     *run.COMMANDS,
     *queue.COMMANDS,
     *results.COMMANDS,
+    *export.COMMANDS,
     datasets.datasets,
     plugins.plugins,
 ):

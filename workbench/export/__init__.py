@@ -1,0 +1,1 @@
+"""A run's pipeline, refitted on all its rows and saved as one file that works anywhere."""
