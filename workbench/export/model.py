@@ -96,6 +96,11 @@ class Model:
         return f"<Model of {card.dataset}: {card.preprocessor} {card.vectorizer} {card.evaluator}>"
 
 
+def load_model(path: str | Path) -> Model:
+    """Load a file from `workbench export`. This runs code from it, as unpickling does."""
+    return Model(path)
+
+
 def batches(texts: Iterable[str]) -> Iterator[list[str]]:
     remaining = only_texts(texts)
     while batch := list(islice(remaining, BATCH)):
