@@ -4,6 +4,7 @@
 Textual app, and a shared pool cannot say which process to kill or how one died.
 """
 
+import fcntl
 import importlib
 import os
 import signal
@@ -12,10 +13,10 @@ import subprocess
 import sys
 import threading
 import traceback
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
-from typing import Any
+from typing import Any, NamedTuple
 
 from workbench.errors import Crashed, InputError, PluginError
 from workbench.workspace import Workspace
@@ -35,6 +36,14 @@ _ONE_THREAD = dict.fromkeys(
     "1",
 )
 _parent: Connection | None = None
+_sending = threading.Lock()
+
+
+class Waiting(NamedTuple):
+    """The call has begun, or ceased, to wait for something that is not its fault."""
+
+    begun: bool
+    notice: str = ""
 
 
 def python(module: str, *arguments: str) -> list[str]:
@@ -71,7 +80,7 @@ class Isolated:
                     finished, value = self.receive()
                     if finished:
                         return value
-                    if progress:
+                    if progress and not isinstance(value, Waiting):
                         progress(*value)
                 raise TimeoutError(f"no answer within {timeout:g} s")
             except (InputError, PluginError):
@@ -80,16 +89,28 @@ class Isolated:
                 self.kill()
                 raise
 
-    def send(self, function: str, *args: Any) -> None:
-        if self.process and self.process.poll() is not None:
+    def is_alive(self) -> bool:
+        return self.process is not None and self.process.poll() is None
+
+    def start(self, *modules: str) -> int:
+        """The process's id. If it has to be started, it imports `modules` while it waits."""
+        if not (self.process and self.is_alive()):
             self.kill()
-        if not self.process:
-            self._start()
+            self.process = self._spawn(modules)
+        return self.process.pid
+
+    def send(self, function: str, *args: Any) -> int:
+        """Begin a call, and return the id of the process that has it."""
+        pid = self.start()
         with suppress(ConnectionError):  # `receive` says how it died
             self.connection.send((function, args))
+        return pid
 
     def receive(self) -> tuple[bool, Any]:
-        """The next message: (True, the result) or (False, progress). Raises what the call did."""
+        """The next message: (True, the result), or (False, progress or a `Waiting`).
+
+        Raises what the call did.
+        """
         try:
             kind, value = self.connection.recv()
         except (EOFError, OSError):
@@ -109,18 +130,13 @@ class Isolated:
         self.connection.close()
         return process.returncode
 
-    def _start(self) -> None:
+    def _spawn(self, modules: tuple[str, ...]) -> subprocess.Popen[bytes]:
         self._workspace.create()
         ours, theirs = socket.socketpair()
-        with theirs, (self._workspace.logs / "plugins.log").open("ab") as log:
-            self.process = subprocess.Popen(
-                [
-                    sys.executable,
-                    "-P",
-                    "-u",
-                    "-c",
-                    f"import {__name__} as m; m.serve({theirs.fileno()})",
-                ],
+        code = f"import {__name__} as m; m.serve({theirs.fileno()}, {modules!r})"
+        with ours, theirs, self._workspace.plugin_log.open("ab") as log:
+            process = subprocess.Popen(
+                [sys.executable, "-P", "-u", "-c", code],
                 stdin=subprocess.PIPE,
                 stdout=log,
                 stderr=log,
@@ -128,38 +144,64 @@ class Isolated:
                 env={**os.environ, **_ONE_THREAD, **self._workspace.environment()},
                 start_new_session=True,
             )
-        self.connection = Connection(ours.detach())
+            self.connection = Connection(ours.detach())
+        return process
 
 
 def tell_parent(what: str, done: float, total: float) -> None:
     """The `Progress` of the call that this process is serving."""
-    if _parent:
-        _parent.send(("progress", (what, done, total)))
+    _send("news", (what, done, total))
 
 
-def serve(descriptor: int) -> None:
+@contextmanager
+def waiting(notice: str = "") -> Iterator[None]:
+    """Tell the parent that this process has not hung, and that the time is not its call's."""
+    _send("news", Waiting(True, notice))
+    try:
+        yield
+    finally:
+        _send("news", Waiting(False))
+
+
+def serve(descriptor: int, modules: tuple[str, ...] = ()) -> None:
     """The child's side."""
     global _parent
     os.set_inheritable(descriptor, False)
     _parent = Connection(descriptor)
     lifeline = os.dup(0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    threading.Thread(target=_end_with_parent, args=[lifeline], daemon=True).start()
+    _end_with_parent(lifeline)
+    for module in modules:
+        importlib.import_module(module)
     with suppress(EOFError):
         while True:
             name, args = _parent.recv()
             module, _, function = name.partition(":")
             try:
-                _parent.send(
-                    ("returned", getattr(importlib.import_module(module), function)(*args))
-                )
+                _send("returned", getattr(importlib.import_module(module), function)(*args))
             except InputError as error:
-                _parent.send(("raised", InputError(str(error))))
+                _send("raised", InputError(str(error)))
             except BaseException as error:
-                traceback.print_exc()
-                _parent.send(("raised", PluginError.of(error)))
+                with suppress(OSError):
+                    traceback.print_exc()
+                _send("raised", PluginError.of(error))
+
+
+def _send(kind: str, value: object) -> None:
+    if _parent:
+        with _sending:
+            _parent.send((kind, value))
 
 
 def _end_with_parent(lifeline: int) -> None:
-    os.read(lifeline, 1)  # nothing is ever written: this returns when the parent is gone
-    os.killpg(0, signal.SIGKILL)
+    """Nothing is ever written to the pipe: its only event is that the parent is gone."""
+    if sys.platform == "linux":  # the kernel does the killing, even if a plugin holds the GIL
+        fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
+        fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpgrp())
+        fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+
+    def wait() -> None:
+        os.read(lifeline, 1)
+        os.killpg(0, signal.SIGKILL)
+
+    threading.Thread(target=wait, daemon=True).start()

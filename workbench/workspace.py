@@ -14,14 +14,18 @@ class Workspace:
     home: Path
     cache: Path
     mirror: Path | None = None
+    borrowed: Path | None = None
+    """Someone else's `results.db`, which is read in place of the workspace's own."""
 
     @classmethod
     def locate(cls, home: str | Path | None = None) -> "Workspace":
         """The workspace that the environment names, or the one at `home`."""
         home = home or os.environ.get("WORKBENCH_HOME") or platformdirs.user_data_dir("workbench")
         cache = os.environ.get("WORKBENCH_CACHE") or platformdirs.user_cache_dir("workbench")
-        mirror = os.environ.get("WORKBENCH_MIRROR")
-        return cls(_absolute(home), _absolute(cache), _absolute(mirror) if mirror else None)
+        others = (os.environ.get(name) for name in ("WORKBENCH_MIRROR", "WORKBENCH_DATABASE"))
+        return cls(
+            _absolute(home), _absolute(cache), *(_absolute(o) if o else None for o in others)
+        )
 
     def create(self) -> None:
         """Make the folders, readable by their owner alone."""
@@ -38,7 +42,15 @@ class Workspace:
 
     @property
     def database(self) -> Path:
-        return self.home / "results.db"
+        return self.borrowed or self.home / "results.db"
+
+    @property
+    def read_only(self) -> bool:
+        return bool(self.borrowed) or (self.home.exists() and not os.access(self.home, os.W_OK))
+
+    @property
+    def settings(self) -> Path:
+        return self.home / "settings.toml"
 
     @property
     def catalogue(self) -> Path:
@@ -60,6 +72,15 @@ class Workspace:
     @property
     def logs(self) -> Path:
         return self.home / "logs"
+
+    @property
+    def runner_log(self) -> Path:
+        return self.logs / "runner.log"
+
+    @property
+    def plugin_log(self) -> Path:
+        """What plugins print outside any run."""
+        return self.logs / "plugins.log"
 
     def log(self, run_id: str) -> Path:
         return self.logs / f"{run_id}.log"

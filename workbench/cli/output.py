@@ -25,7 +25,9 @@ def connect() -> "Client":
     """A client that is closed when the command ends."""
     from workbench.client import Client
 
-    return click.get_current_context().with_resource(Client())
+    client = click.get_current_context().with_resource(Client())
+    client.on_notice = say
+    return client
 
 
 def say(message: str) -> None:

@@ -5,12 +5,14 @@ from typing import TYPE_CHECKING
 import click
 
 from workbench.cli.output import connect, format_option, say, show
+from workbench.cli.placement import placement_options
 from workbench.cli.run import finish
 from workbench.errors import InputError
 from workbench.text import counted, printable
 
 if TYPE_CHECKING:
     from workbench.client import Client
+    from workbench.runner.placement import Placement
     from workbench.store.records import Run
 
 run_ids_argument = click.argument("run_ids", nargs=-1, metavar="[RUN_ID]...")
@@ -50,13 +52,12 @@ def status(everything: bool, form: str) -> None:
     say(", ".join(f"{n:,} {state}" for state, n in client.store.counts().items()) or "No runs yet.")
     for runner in client.runners():
         if runner.unfinished:
-            gone = (
-                "starting"
-                if runner.here
-                else "its runner is gone; `workbench retry` resumes them here"
-            )
-            state = "paused" if runner.paused else "working" if runner.alive else gone
+            state = "paused" if runner.paused else "working" if runner.alive else "starting"
+            if state == "starting" and runner.site in client.gone():
+                state = "its runner is gone; `workbench retry` resumes them"
             say(f"{counted(runner.unfinished, 'run')} on {runner.site}: {state}.")
+        if runner.notice:
+            say(runner.notice)
 
 
 @click.command()
@@ -100,9 +101,12 @@ def cancel(run_ids: tuple[str, ...], everything: bool) -> None:
 
 @click.command()
 @run_ids_argument
+@placement_options
 @click.option("--detach", is_flag=True, help="Queue the runs and return.")
-def retry(run_ids: tuple[str, ...], detach: bool) -> None:
-    """Queue runs again, here. With no ids: the failed ones, and those whose runner is gone.
+def retry(run_ids: tuple[str, ...], placement: "Placement", detach: bool) -> None:
+    """Queue runs again. With no ids: the failed ones, and those whose runner is gone.
+
+    Runs that were on Slurm go back there; others run here. Finished folds are kept.
 
     \b
     Example:
@@ -111,7 +115,7 @@ def retry(run_ids: tuple[str, ...], detach: bool) -> None:
     client = connect()
     runs = _find(client, run_ids) or client.retriable()
     if runs := [run for run in runs if run.status != "done"]:
-        client.settle(client.retry(_ids(runs)))
+        client.settle(client.retry(_ids(runs), placement))
     say(f"Queued {counted(len(runs), 'run')} again.")
     if runs and not detach:
         finish(client, _ids(runs))
@@ -162,7 +166,9 @@ def delete(run_ids: tuple[str, ...], study: str | None, yes: bool) -> None:
 @click.option("--front", multiple=True, metavar="RUN_ID", help="Move this run to the front.")
 @click.option("--pause/--resume", default=None, help="While paused, no new fold starts.")
 @click.option(
-    "--workers", type=click.IntRange(0, 4096), help="Folds at a time here; 0 for all cores."
+    "--workers",
+    type=click.IntRange(0, 4096),
+    help="Folds at a time here, until the queue is empty; 0 for all cores.",
 )
 def queue(front: tuple[str, ...], pause: bool | None, workers: int | None) -> None:
     """Reorder, pause or resize the queue.

@@ -17,7 +17,9 @@ from typing import Any, TypeVar
 
 import xxhash
 
+from workbench import space
 from workbench.catalog.stamps import digest
+from workbench.isolated import waiting
 from workbench.workspace import Workspace, replacing
 
 T = TypeVar("T")
@@ -52,7 +54,11 @@ class Cache:
                 return self.read(key)
             started = time.perf_counter()
             value = make()
-            self.write(key, value, seconds=time.perf_counter() - started if if_slow else None)
+            try:
+                self.write(key, value, seconds=time.perf_counter() - started if if_slow else None)
+            except OSError as error:
+                if not space.is_full(error):  # what does not fit is only made again
+                    raise
             return value
 
     def read(self, key: Key) -> Any:
@@ -125,7 +131,13 @@ class Cache:
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         path = self.folder / f".{self.path(key).name}.lock"
         with path.open("w") as file:
-            fcntl.flock(file, fcntl.LOCK_EX)
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                with waiting():
+                    fcntl.flock(file, fcntl.LOCK_EX)
+            except OSError:
+                pass  # a scratch file system may be mounted without locks
             try:
                 yield
             finally:

@@ -9,6 +9,8 @@ REVISION = 1
 
 METRICS = ("accuracy", "macro_f1", "balanced_accuracy", "pr_auc")
 
+TaskId = tuple[str, int, str]
+
 
 @dataclass(frozen=True)
 class Card:
@@ -71,6 +73,8 @@ class Plan:
     cost: float
     """Rough seconds for all folds."""
     n_characters: int
+    time_limit: float | None = None
+    """Seconds for each fold. It is set when the run is queued, and is no part of its key."""
 
     @classmethod
     def from_json(cls, fields: Mapping[str, Any]) -> "Plan":
@@ -87,5 +91,9 @@ class Task:
     attempt: str
 
     @property
-    def id(self) -> tuple[str, int, str]:
+    def id(self) -> TaskId:
         return self.plan.run_id, self.fold, self.attempt
+
+    @property
+    def fit(self) -> str:
+        return self.plan.fits[self.fold]

@@ -2,55 +2,66 @@
 
 import os
 import time
-from contextlib import closing
+from collections.abc import Callable
+from contextlib import closing, suppress
 
-from workbench.experiment.cache import Cache
-from workbench.runner.pool import Pool
-from workbench.runner.queue import Queue
+from workbench import space
+from workbench.runner.local import Local
 from workbench.runner.scribe import Scribe
+from workbench.runner.seat import Seat
 from workbench.runner.site import Site
+from workbench.runner.slurm.fleet import Fleet
+from workbench.runner.tidying import tidy
 from workbench.store import inbox
 from workbench.store.reader import Reader
 from workbench.workspace import Workspace
 
 _TICK_SECONDS = 0.05
-_PULSE_SECONDS = 2.0
-_PRUNE_SECONDS = 20.0
+_TIDY_SECONDS = 20.0
+_SETTLING_SECONDS = 0.5
 
 
-def serve(workspace: Workspace, site: Site) -> None:
+def serve(workspace: Workspace, site: Site, dismissed: Callable[[], bool]) -> None:
     with closing(Reader(workspace.database)) as store:
-        while seat := site.occupy(workspace):
-            with seat:
-                try:
-                    _work(workspace, site, store)
-                finally:
-                    seat.truncate(0)
+        while workspace.inbox.exists() and (seat := site.occupy(workspace)):
+            with seat, closing(Scribe(workspace, site, store)) as scribe:
+                with closing((Fleet if site.slurm else Local)(workspace, site, store)) as backend:
+                    _work(workspace, seat, scribe, backend, dismissed)
+                with suppress(OSError):
+                    scribe.catch_up(hurry=True)
             # A client may have posted a request and seen this runner alive as it left.
-            if not inbox.waiting(workspace) and not _has_work(store, site):
+            if dismissed() or not (inbox.waiting(workspace) or _has_work(store, site)):
                 return
 
 
-def _work(workspace: Workspace, site: Site, store: Reader) -> None:
-    idle_seconds = float(os.environ.get("WORKBENCH_IDLE_SECONDS", 30))
-    cache_bytes = float(os.environ.get("WORKBENCH_CACHE_GB", 10)) * 1e9
-    queue = Queue(store, site.id)
-    pulsed = pruned = 0.0
-    active = time.monotonic()
-    with closing(Scribe(workspace, site, store)) as scribe, closing(Pool(workspace, queue)) as pool:
-        while (moment := time.monotonic()) - active < idle_seconds + 1 and workspace.inbox.exists():
-            if moment - pulsed > _PULSE_SECONDS:
-                site.pulse(workspace).touch()
-                pulsed = moment
-            if moment - pruned > _PRUNE_SECONDS:
-                Cache(workspace).prune(cache_bytes)
-                pruned = moment
-            scribe.catch_up()
-            queue.refresh()
-            pool.dispatch()
-            if pool.tasks or inbox.waiting(workspace):
-                active = moment
-            pool.wait(_TICK_SECONDS)
+def _work(
+    workspace: Workspace,
+    seat: Seat,
+    scribe: Scribe,
+    backend: Local | Fleet,
+    dismissed: Callable[[], bool],
+) -> None:
+    patience = float(os.environ.get("WORKBENCH_IDLE_SECONDS", 30)) + _SETTLING_SECONDS
+    active, tidied = time.monotonic(), -_TIDY_SECONDS
+    full_at = None
+    while time.monotonic() - active < patience and workspace.inbox.exists() and not dismissed():
+        full = False
+        # Each step is tried although another cannot write: one of them may be what makes room.
+        for step in (scribe.catch_up, backend.advance):
+            try:
+                step()
+            except OSError as error:
+                if not space.is_full(error):
+                    raise
+                full, full_at = True, time.monotonic()
+        if full or backend.busy or inbox.waiting(workspace):
+            active = time.monotonic()
+        if active - tidied > _TIDY_SECONDS:
+            tidy(workspace)
+            tidied = active
+        short = full_at is not None and time.monotonic() - full_at < 2
+        seat.tell(space.waiting(workspace.home) if short else scribe.notice or backend.notice)
+        backend.wait(_TICK_SECONDS)
 
 
 def _has_work(store: Reader, site: Site) -> bool:

@@ -5,35 +5,48 @@ import resource
 import socket
 import sys
 import threading
+import time
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
+from workbench import space
+from workbench.catalog import local
 from workbench.catalog.descriptions import Source
-from workbench.catalog.manifest import Manifest
+from workbench.catalog.manifest import Manifest, installation
 from workbench.errors import InputError, PluginError
 from workbench.experiment.cache import Cache
 from workbench.experiment.journal import Journal
 from workbench.experiment.plan import Task
 from workbench.experiment.task import compute
+from workbench.isolated import tell_parent, waiting
 from workbench.store import inbox
 from workbench.store.messages import Failed, Finished, Progressed, Row, now
 from workbench.workspace import Workspace
 
 _POST_EVERY_SECONDS = 0.15
-_first_seen: dict[Source, str] = {}
+_SPACE_SECONDS = 1.0
+_loaded: dict[Source, tuple[str, str]] = {}
+T = TypeVar("T")
 
 
 def work(task: Task) -> bool:
     """Run a task in a pool's worker. False if this process holds outdated plugin code."""
     workspace = Workspace.locate()
-    with _output_to(workspace.log(task.plan.run_id)):
-        manifest = Manifest.load(workspace)
-        if any(_first_seen.setdefault(s, stamp) != stamp for s, stamp in manifest.stamps.items()):
-            return False
-        perform(task, workspace, manifest)
-    return True
+    with suppress(OSError):
+        Path("/proc/self/oom_score_adj").write_text("500")  # Linux: before the runner or a shell
+
+    def attempt() -> bool:
+        with _output_to(workspace.log(task.plan.run_id)):
+            manifest = Manifest.load(workspace)
+            if _is_outdated(manifest):
+                return False
+            perform(task, workspace, manifest)
+        return True
+
+    return _given_space(attempt, workspace)
 
 
 def perform(task: Task, workspace: Workspace, manifest: Manifest) -> None:
@@ -45,13 +58,44 @@ def perform(task: Task, workspace: Workspace, manifest: Manifest) -> None:
             result = {**scored.result, **reporter.facts(), "started_at": reporter.started_at}
             event: Failed | Finished = Finished(*task.id, result, scored.outcome, scored.epochs)
         except (Exception, SystemExit) as error:
+            if space.is_full(error) and space.lacking(workspace.home, workspace.cache):
+                raise
             print(f"Fold {task.fold} failed at {now()} UTC:", file=sys.stderr)
             if isinstance(error, InputError | PluginError):
                 print(error, file=sys.stderr)
             else:
                 traceback.print_exc()
             event = Failed(*task.id, str(PluginError.of(error)))
-    inbox.post(workspace, event)
+    _given_space(lambda: inbox.post(workspace, event), workspace)
+
+
+def _is_outdated(manifest: Manifest) -> bool:
+    """Whether a source that this process has imported, or any library, has changed since."""
+    libraries = installation()
+    for source, stamp in manifest.stamps.items():
+        module = source.target.partition(":")[0]
+        if source.is_file:
+            module = local.module_name(Path(source.target))
+        if module not in sys.modules or source not in _loaded:
+            _loaded[source] = stamp, libraries
+        elif _loaded[source] != (stamp, libraries):
+            return True
+    return False
+
+
+def _given_space(action: Callable[[], T], workspace: Workspace) -> T:
+    """Do `action`, waiting for as long as a full disk or quota prevents it."""
+    while True:
+        try:
+            return action()
+        except OSError as error:
+            if not space.is_full(error):
+                raise
+        folders = workspace.home, workspace.cache
+        with waiting(space.waiting(space.lacking(*folders) or workspace.home)):
+            time.sleep(_SPACE_SECONDS)
+            while space.lacking(*folders):
+                time.sleep(_SPACE_SECONDS)
 
 
 class _Reporter:
@@ -90,6 +134,7 @@ class _Reporter:
             with self._lock:
                 state, epochs, self._state, self._epochs = self._state, self._epochs, {}, []
             if state:
+                tell_parent(state["stage"], state["progress"] or 0, 1)
                 with suppress(OSError):  # only the display misses it
                     inbox.post(
                         self._workspace, Progressed(*self._task.id, state | self.facts(), epochs)

@@ -16,13 +16,13 @@ VERSION = len(MIGRATIONS)
 _APPLICATION_ID = int.from_bytes(b"wkbn")
 
 
-def connect(path: Path, *, timeout: float, create: bool = False) -> sqlite3.Connection:
+def connect(path: Path, *, timeout: float) -> sqlite3.Connection:
     """A connection in autocommit mode.
 
     Readers too ask for write access, which SQLite drops where the file forbids it: only such a
     connection can roll back what a killed writer left half done.
     """
-    uri = f"{path.absolute().as_uri()}?mode={'rwc' if create else 'rw'}"
+    uri = f"{path.absolute().as_uri()}?mode=rw"
     connection = sqlite3.connect(
         uri, timeout, isolation_level=None, uri=True, check_same_thread=False
     )

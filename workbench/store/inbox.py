@@ -21,6 +21,25 @@ def post(workspace: Workspace, message: Message) -> Path:
     return path
 
 
+class Outbox:
+    """For a process that cannot wait: what a full disk refuses is posted by a later `flush`."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._messages: list[Message] = []
+
+    def __len__(self) -> int:
+        return len(self._messages)
+
+    def add(self, message: Message) -> None:
+        self._messages.append(message)
+
+    def flush(self) -> None:
+        while self._messages:
+            post(self._workspace, self._messages[0])
+            del self._messages[0]
+
+
 def waiting(workspace: Workspace) -> list[Path]:
     """The messages' files, oldest first. One that only a newer version knows is left for it."""
     try:

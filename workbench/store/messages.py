@@ -40,6 +40,14 @@ class Enqueue(Request):
     details: list[Row] = field(default_factory=list)
     study: Row | None = None
     members: list[Row] = field(default_factory=list)
+    time_limit: float | None = None
+
+
+@dataclass(frozen=True)
+class Merge(Request):
+    """Add finished runs from another database: rows by table. A run that is done here stays."""
+
+    tables: dict[str, list[Row]]
 
 
 @dataclass(frozen=True)
@@ -59,7 +67,7 @@ class MoveToFront(Request):
 
 @dataclass(frozen=True)
 class Configure(Request):
-    """Set a site's `workers` or `paused`."""
+    """Set a site's `paused`, or its `workers` until its queue is next empty."""
 
     site: Row
 

@@ -4,6 +4,7 @@ import json
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,6 +12,7 @@ from typing import Any, TypeVar
 from workbench.errors import InputError
 from workbench.experiment.plan import METRICS, Plan, Task
 from workbench.store import database
+from workbench.store.messages import Row
 from workbench.store.records import (
     ClassScore,
     Detail,
@@ -219,6 +221,20 @@ class Reader:
             for fold in sorted(json.loads(folds))
         ]
 
+    def table(self, name: str, run_ids: Sequence[str] | None = None) -> list[Row]:
+        """A table's rows as they are stored, with the columns that this version's schema has."""
+        with closing(database.empty()) as ours:
+            columns = [row["name"] for row in ours.execute(f"PRAGMA table_info({name})")]
+        query = f"SELECT {', '.join(columns)} FROM {name}"
+        if run_ids is None:
+            return list(map(dict, self._rows(query)))
+        query += " WHERE run_id IN (SELECT value FROM json_each(?))"
+        return list(map(dict, self._rows(query, [json.dumps(run_ids)])))
+
+    def damage(self) -> list[str]:
+        """What SQLite finds wrong with the file."""
+        return [row[0] for row in self._rows("PRAGMA quick_check(3)") if row[0] != "ok"]
+
     def _records(self, record: type[T], source: str, values: Sequence[Any] = ()) -> list[T]:
         names = [field.name for field in fields(record)]  # type: ignore[arg-type]
         rows = self._rows(f"SELECT {', '.join(names)} FROM {source}", values)
@@ -231,7 +247,12 @@ class Reader:
 
     def _rows(self, query: str, values: Sequence[Any] = ()) -> list[sqlite3.Row]:
         with self._lock:
-            connection = self._db = self._db or open_for_reading(self.path)
-            if connection is None:
-                connection = self._empty = self._empty or database.empty()
-            return connection.execute(query, values).fetchall()
+            try:
+                self._db = self._db or open_for_reading(self.path)
+                if (connection := self._db) is None:
+                    connection = self._empty = self._empty or database.empty()
+                return connection.execute(query, values).fetchall()
+            except sqlite3.DatabaseError as error:
+                raise InputError(
+                    f"{self.path} cannot be read: {error}. `workbench doctor` may say why."
+                ) from error

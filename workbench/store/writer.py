@@ -1,5 +1,6 @@
 """The only code that changes `results.db`. Each message takes effect exactly once."""
 
+import errno
 import json
 import logging
 import sqlite3
@@ -7,15 +8,18 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from workbench import space
 from workbench.store import database, inbox
 from workbench.store import messages as m
 from workbench.store.summary import summarise
+from workbench.text import printable
 from workbench.workspace import Workspace
 
 # A writer that waits for a long reader blocks every new reader, so it gives up and comes back.
 _PATIENCE_SECONDS = 0.05
 _UNFINISHED = "status IN ('queued', 'running')"
 _AMONG = "run_id IN (SELECT value FROM json_each(?))"
+_ITS_FAULT = sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT, sqlite3.SQLITE_TOOBIG
 log = logging.getLogger(__name__)
 
 
@@ -28,14 +32,19 @@ class Writer:
         self, workspace: Workspace, generation: int, still_held: Callable[[], bool]
     ) -> None:
         self._workspace, self._generation, self._still_held = workspace, generation, still_held
-        self._db = database.connect(workspace.database, timeout=_PATIENCE_SECONDS, create=True)
+        if not workspace.database.exists():  # SQLite would let everyone read it
+            workspace.database.touch(mode=0o600)
+        self._db = database.connect(workspace.database, timeout=_PATIENCE_SECONDS)
         self._migrated = False
 
     def close(self) -> None:
         self._db.close()
 
     def ingest(self, paths: Sequence[Path]) -> bool:
-        """Apply these messages together, then remove them. False if a reader is in the way."""
+        """Apply these messages together, then remove them. False if a reader is in the way.
+
+        A full disk raises `OSError`. Either way nothing has changed, and they can be given again.
+        """
         try:
             if not self._migrated:
                 database.migrate(self._db, self._workspace.database)
@@ -49,11 +58,16 @@ class Writer:
             for path in paths:
                 if path.name not in applied:
                     self._take(path)
+            self._claim()  # again, in case this process was paused in between
             self._db.execute("COMMIT")
         except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
-                raise
-            return False
+            code = error.sqlite_errorcode & 0xFF
+            if code == sqlite3.SQLITE_BUSY:
+                return False
+            # SQLite calls an exhausted quota an I/O error.
+            if code == sqlite3.SQLITE_FULL or space.lacking(self._workspace.home):
+                raise OSError(errno.ENOSPC, str(error)) from error
+            raise
         finally:
             self._db.rollback()
         for path in paths:
@@ -69,14 +83,20 @@ class Writer:
 
     def _take(self, path: Path) -> None:
         self._db.execute("SAVEPOINT message")
+        message = None
         try:
-            self._apply(inbox.read(path))
+            self._apply(message := inbox.read(path))
             self._db.execute("INSERT INTO applied VALUES (?)", [path.name])
         except FileNotFoundError:
             pass  # the last writer applied and removed it
-        except (ValueError, TypeError, KeyError, sqlite3.IntegrityError):
+        except (ValueError, TypeError, LookupError, ArithmeticError, sqlite3.Error) as error:
+            if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF not in _ITS_FAULT:
+                raise
             log.exception("%s is damaged, and is set aside", path)
             self._db.execute("ROLLBACK TO message")
+            if isinstance(message, m.Finished | m.Failed):  # computing it again would not help
+                why = f"The result of fold {message.fold} cannot be stored: {error}"
+                self._apply(m.Failed(message.run_id, message.fold, message.attempt, why))
             path.rename(self._workspace.logs / f"{path.name}.damaged")
         self._db.execute("RELEASE message")
 
@@ -86,9 +106,12 @@ class Writer:
         match message:
             case m.Enqueue():
                 self._enqueue(message)
+            case m.Merge(tables):
+                self._merge(tables)
             case m.Cancel(run_ids):
                 self._stop(run_ids, "cancelled", None, message.at)
             case m.Delete(run_ids):
+                self._stop(run_ids, "cancelled", None, message.at)
                 self._db.execute(f"DELETE FROM run WHERE {_AMONG}", [json.dumps(run_ids)])
             case m.MoveToFront(run_ids):
                 front = f"SELECT max(priority) + 1 FROM run WHERE {_UNFINISHED}"
@@ -137,6 +160,32 @@ class Writer:
                 AND run_id IN (SELECT run_id FROM run WHERE {_AMONG} AND attempt = ?)""",
             [among, request.attempt],
         )
+        self._db.execute(
+            f"""UPDATE run_detail SET plan = json_set(plan, '$.time_limit', ?)
+                WHERE run_id IN (SELECT run_id FROM run WHERE {_AMONG} AND attempt = ?)""",
+            [request.time_limit, among, request.attempt],
+        )
+        self._reset_idle_sites(request.run_ids)
+
+    def _merge(self, tables: dict[str, list[m.Row]]) -> None:
+        done = "SELECT 1 FROM run WHERE run_id = :run_id AND status = 'done'"
+        new = {run["run_id"]: run for run in tables.get("run", ()) if not self._has(done, run)}
+        for run in new.values():
+            self._upsert("run", run)  # in place, so that it stays in this workspace's studies
+        for table in ("run_detail", "fold", "outcome", "epoch"):
+            self._db.execute(f"DELETE FROM {table} WHERE {_AMONG}", [json.dumps(list(new))])
+            self._insert(table, (row for row in tables.get(table, ()) if row["run_id"] in new))
+        for table in ("study", "study_run"):
+            self._insert(table, tables.get(table, ()))
+
+    def _reset_idle_sites(self, run_ids: list[str]) -> None:
+        """A number of workers is for the work at hand, not for next week's."""
+        self._db.execute(
+            f"""UPDATE site SET workers = NULL
+                WHERE site_id IN (SELECT site_id FROM run WHERE {_AMONG}) AND NOT EXISTS (
+                    SELECT 1 FROM run WHERE {_UNFINISHED} AND site_id = site.site_id)""",
+            [json.dumps(run_ids)],
+        )
 
     def _stop(self, run_ids: list[str], status: str, error: str | None, at: str) -> None:
         among = json.dumps(run_ids)
@@ -148,11 +197,12 @@ class Writer:
         self._db.execute(
             f"UPDATE fold SET status = 'cancelled' WHERE {_UNFINISHED} AND {_AMONG}", [among]
         )
+        self._reset_idle_sites(run_ids)
 
     def _is_expected(self, event: m.Event) -> bool:
         query = f"""SELECT 1 FROM fold WHERE run_id = ?1 AND fold = ?2 AND {_UNFINISHED}
                     AND (SELECT attempt FROM run WHERE run_id = ?1) = ?3"""
-        return bool(self._db.execute(query, [event.run_id, event.fold, event.attempt]).fetchall())
+        return self._has(query, [event.run_id, event.fold, event.attempt])
 
     def _record(self, event: m.Event) -> None:
         run, fold = {"run_id": event.run_id}, {"run_id": event.run_id, "fold": event.fold}
@@ -172,7 +222,7 @@ class Writer:
                 self._update("fold", fold, {"status": "queued", "stage": None, "progress": None})
             case m.Failed():
                 self._update("fold", fold, {"status": "failed", "finished_at": event.at})
-                self._stop([event.run_id], "failed", event.error, event.at)
+                self._stop([event.run_id], "failed", printable(event.error), event.at)
             case m.Finished():
                 self._update(
                     "fold", fold, {"status": "done", "finished_at": event.at, **event.result}
@@ -183,9 +233,13 @@ class Writer:
                     "UPDATE run SET folds_done = folds_done + 1 WHERE run_id = :run_id", run
                 )
                 complete = "SELECT 1 FROM run WHERE run_id = :run_id AND folds_done = n_folds"
-                if self._db.execute(complete, run).fetchall():
+                if self._has(complete, run):
                     summary = summarise(self._db, event.run_id)
                     self._update("run", run, {"status": "done", "finished_at": event.at, **summary})
+                    self._reset_idle_sites([event.run_id])
+
+    def _has(self, query: str, values: m.Row | list[Any]) -> bool:
+        return bool(self._db.execute(query, values).fetchall())
 
     def _insert(self, table: str, rows: Iterable[m.Row]) -> None:
         for row in rows:

@@ -1,0 +1,1 @@
+"""Computing a site's tasks in Slurm jobs."""

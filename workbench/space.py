@@ -1,0 +1,34 @@
+"""Noticing a full disk or quota, and saying so."""
+
+import errno
+import tempfile
+from pathlib import Path
+
+_PROBE_BYTES = 2**20
+
+
+def is_full(error: BaseException) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+
+
+def lacking(*folders: Path) -> Path | None:
+    """The first folder with no room. Only a real write shows a quota."""
+    for folder in folders:
+        try:
+            with tempfile.TemporaryFile(dir=folder, prefix=".") as file:
+                file.write(bytes(_PROBE_BYTES))
+        except OSError as error:
+            if is_full(error):
+                return folder
+    return None
+
+
+def problem(folder: Path) -> str:
+    return (
+        f"The disk or quota that holds {folder} is full. "
+        "Free some space; `workbench cache --prune 0` empties the cache."
+    )
+
+
+def waiting(folder: Path) -> str:
+    return f"{problem(folder)} Work has stopped, and resumes by itself."
