@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, redirect_stdout
 from dataclasses import replace
 
+from workbench.catalog.loading import refreshed
 from workbench.client import submission
 from workbench.client.client import Client
 from workbench.experiment.planning import PlannedStudy
@@ -21,7 +22,7 @@ _TICK_SECONDS = 0.05
 
 def run_here(client: Client, planned: PlannedStudy) -> None:
     """Compute the unfinished runs, even those queued elsewhere, and store their results."""
-    workspace, manifest = client.workspace, client.manifest()
+    workspace, manifest = client.workspace, refreshed(client.workspace)
     # A site of its own keeps the ordinary runner off these tasks.
     site = replace(client.site, allocation=f"debug {os.getpid()}")
     elsewhere = [each.site_id for each in client.store.sites()]
@@ -42,7 +43,7 @@ def run_here(client: Client, planned: PlannedStudy) -> None:
 
 @contextmanager
 def _serving(client: Client, site: Site) -> Iterator[None]:
-    """Do a runner's other jobs on a thread, which goes on while the debugger waits."""
+    """Write the database from a thread, which goes on while the debugger waits."""
     workspace, ended = client.workspace, threading.Event()
     seat = site.occupy(workspace)
     assert seat, "no other process has this one's id"
@@ -51,7 +52,6 @@ def _serving(client: Client, site: Site) -> Iterator[None]:
         # Giving up the seat, even on an error, lets clients start an ordinary runner.
         with seat, closing(Scribe(workspace, site, client.store)) as scribe:
             while not ended.wait(_TICK_SECONDS):
-                site.pulse(workspace).touch()
                 scribe.catch_up()
 
     thread = threading.Thread(target=serve, daemon=True)
