@@ -5,13 +5,21 @@ import io
 import json
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from workbench.analysis.matrix import Matrix
 from workbench.text import one_line
 
+METRIC_NAMES = {
+    "accuracy": "accuracy",
+    "macro_f1": "macro-F1",
+    "balanced_accuracy": "balanced accuracy",
+    "pr_auc": "PR-AUC",
+}
+MARKS: Mapping[str | None, str] = {"best": " *", "tie": " ="}
+MARKS_CAPTION = "* is the best on its split, and = cannot be told from it."
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
@@ -28,8 +36,15 @@ class Table:
     caption: str = ""
 
     @classmethod
-    def of(cls, matrix: Matrix) -> "Table":
-        rows = [[row, *(matrix.text(row, c) for c in matrix.columns)] for row in matrix.rows]
+    def of(cls, matrix: Matrix, marks: Mapping[str, str] | None = None) -> "Table":
+        """`marks` are by run id, as `pairing.marks` gives them."""
+
+        def cell(row: str, column: str) -> str:
+            run = matrix.cells.get((row, column))
+            mark = marks.get(run.run_id) if marks and run else None
+            return matrix.text(row, column) + MARKS.get(mark, "")
+
+        rows = [[row, *(cell(row, column) for column in matrix.columns)] for row in matrix.rows]
         shares = [matrix.majority(column) for column in matrix.columns]
         if any(share is not None for share in shares):
             rows.append(
@@ -39,7 +54,7 @@ class Table:
         if len(matrix.columns) > 1 and len(ranks := matrix.mean_ranks()) > 1:
             columns.append("mean rank")
             rows = [[*row, f"{ranks[row[0]]:.1f}" if row[0] in ranks else ""] for row in rows]
-        return cls(columns, rows, _caption(matrix))
+        return cls(columns, rows, _caption(matrix) + f" {MARKS_CAPTION}" * bool(marks))
 
 
 def shown(value: Any) -> str:
@@ -73,20 +88,25 @@ def to_json(table: Table) -> str:
     return "[" + ",\n ".join(lines) + "]\n"
 
 
+def markdown_text(value: Any) -> str:
+    return re.sub(r"[\\`*\[\]<>|&~$]|(?<!\w)_|_(?!\w)", r"\\\g<0>", shown(value))
+
+
+def latex_text(value: Any) -> str:
+    return shown(value).translate(_LATEX)
+
+
 def to_markdown(table: Table) -> str:
     def line(cells: Sequence[Any]) -> str:
-        escaped = (
-            re.sub(r"[\\`*\[\]<>|&~$]|(?<!\w)_|_(?!\w)", r"\\\g<0>", shown(c)) for c in cells
-        )
-        return f"| {' | '.join(escaped)} |\n"
+        return f"| {' | '.join(map(markdown_text, cells))} |\n"
 
     lines = map(line, (table.columns, ["---"] * len(table.columns), *table.rows))
-    return "".join(lines) + (f"\n{line([table.caption])[2:-3]}\n" if table.caption else "")
+    return "".join(lines) + (f"\n{markdown_text(table.caption)}\n" if table.caption else "")
 
 
 def to_latex(table: Table) -> str:
     def line(cells: Sequence[Any]) -> str:
-        return " & ".join(shown(cell).translate(_LATEX) for cell in cells) + " \\\\\n"
+        return " & ".join(map(latex_text, cells)) + " \\\\\n"
 
     return (
         (f"% {one_line(table.caption)}\n" if table.caption else "")

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from workbench.cli import datasets, export, plugins, queue, results, run
+from workbench.cli import compare, datasets, export, plugins, queue, results, run, studies, upkeep
 from workbench.errors import InputError, PluginError
 from workbench.text import printable
 
@@ -31,6 +31,7 @@ class _Commands(click.Group):
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="docvec-workbench", prog_name="workbench")
+@upkeep.database_option
 @click.pass_context
 def main(context: click.Context) -> None:
     """Find which document representation to use on your text, how sure that is, and what it costs.
@@ -51,7 +52,10 @@ for command in (
     *run.COMMANDS,
     *queue.COMMANDS,
     *results.COMMANDS,
+    compare.compare,
+    *studies.COMMANDS,
     *export.COMMANDS,
+    *upkeep.COMMANDS,
     datasets.datasets,
     plugins.plugins,
 ):

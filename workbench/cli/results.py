@@ -71,6 +71,7 @@ def show_runs(
     value: str = "score",
 ) -> None:
     from workbench.analysis.matrix import Matrix
+    from workbench.analysis.pairing import marks
     from workbench.analysis.tables import Table
     from workbench.store import console
 
@@ -79,7 +80,8 @@ def show_runs(
         done = (run for run in runs if run.status == "done")
         show(Table(names, [[getattr(run, name) for name in names] for run in done]), form)
     elif runs:
-        show(Table.of(Matrix.of(runs, rows, columns, value)), form)
+        matrix = Matrix.of(runs, rows, columns, value)
+        show(Table.of(matrix, marks(client.store, matrix)), form)
     else:
         say("No finished runs. Try `workbench demo`, or `workbench run -d FILE -v bow`.")
 

@@ -1,13 +1,16 @@
 """`run` and `demo`."""
 
 import sys
-from typing import TYPE_CHECKING
+import time
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from workbench.cli.output import connect, format_option, say
 from workbench.cli.placement import placement_options
 from workbench.cli.results import show_runs
+from workbench.cli.studies import show_plan, show_sheets
 from workbench.errors import InputError
 from workbench.text import counted
 
@@ -16,9 +19,11 @@ if TYPE_CHECKING:
     from workbench.experiment.planning import PlannedStudy
     from workbench.experiment.study import Study
     from workbench.runner.placement import Placement
+    from workbench.studies.definition import Advice, Definition
 
 
 @click.command()
+@click.argument("study", required=False)
 @click.option(
     "-d", "--dataset", "datasets", multiple=True, metavar="SPEC", help="A data set's name or path."
 )
@@ -42,6 +47,24 @@ if TYPE_CHECKING:
     "--metric", help="accuracy, macro-f1, balanced-accuracy or pr-auc. Default: by class balance."
 )
 @click.option("--seed", "seeds", multiple=True, type=int, help="Default: 0.")
+@click.option(
+    "--max-folds", type=click.IntRange(1), metavar="N", help="Run only the first N folds."
+)
+@click.option("--sample", type=click.IntRange(10), metavar="N", help="Use only N documents.")
+@click.option(
+    "--set", "settings", multiple=True, metavar="NAME.OPTION=VALUE", help="Change it in every run."
+)
+@click.option(
+    "-t",
+    "--table",
+    "tables",
+    multiple=True,
+    metavar="TEXT",
+    help="Only the study's tables so named.",
+)
+@click.option(
+    "--budget", type=click.IntRange(1, 10**6), metavar="SECONDS", help="For recommend. Default: 90."
+)
 @click.option("--name", default="", help="List these runs as a study of this name.")
 @placement_options
 @click.option("--debug", is_flag=True, help="Compute in this process, so that breakpoint() works.")
@@ -49,52 +72,81 @@ if TYPE_CHECKING:
 @click.option("--dry-run", is_flag=True, help="Show what would run, and queue nothing.")
 @format_option
 def run(
+    study: str | None,
     datasets: tuple[str, ...],
     vectorizers: tuple[str, ...],
     chains: tuple[str, ...],
     evaluators: tuple[str, ...],
     protocols: tuple[str, ...],
-    metric: str | None,
-    seeds: tuple[int, ...],
+    tables: tuple[str, ...],
     name: str,
+    budget: int | None,
     placement: "Placement",
     debug: bool,
     detach: bool,
     dry_run: bool,
     form: str,
+    **changes: Any,
 ) -> None:
-    """Run every combination, and print the result matrix.
+    """Run a study, or every combination of the options, and print the results.
 
-    A SPEC is `name` or `name:option=value,option=value`. Repeat an option to compare. Finished
-    runs are not computed again, and runs go on if this command or its terminal ends.
+    STUDY is a TOML file or one of `workbench studies`; -d, -v and -t narrow it. A SPEC is `name`
+    or `name:option=value,option=value`. Repeat an option to compare. Finished runs are not
+    computed again, and runs go on if this command or its terminal ends.
 
     \b
-    Example:
+    Examples:
+      workbench run recommend -d reviews.csv
       workbench run -d mr -d trec -v bow:weighting=binary -v doc2vec
+      workbench run thesis-accuracy -d cr -v bow --max-folds 3
     """
     from workbench.experiment.study import Study
+    from workbench.studies import loading
+    from workbench.studies.narrowing import Changes
 
-    if not vectorizers:
-        raise InputError("Name a vectorizer, as in -v bow. `workbench plugins list` shows them.")
-    study = Study.grid(
-        datasets or ["docstrings"], vectorizers, chains, evaluators, protocols, metric, seeds, name
-    )
-    client = connect()
-    planned = plan(client, study)
+    started, client, definition = time.monotonic(), connect(), None
+    if study:
+        if chains or evaluators or protocols:
+            raise InputError(
+                "A study has its own preprocessors, evaluators and protocols. Change an option "
+                "with --set, as in --set cv.folds=3, or copy the study with `workbench studies`."
+            )
+        definition = loading.read(study, datasets, vectorizers, tables)
+        definition = replace(definition, name=name or definition.name)
+        asked = loading.runs_of(definition, Changes(**changes))
+    elif vectorizers and not tables:
+        asked = Study.grid(datasets or ["docstrings"], vectorizers, chains, evaluators, protocols)
+        asked = Study(tuple(Changes(**changes).apply(asked.recipes)), name)
+    else:
+        raise InputError(
+            "Name a study (`workbench studies` lists them), or a vectorizer as in -v bow "
+            "(`workbench plugins list` shows them)."
+        )
+    advice = definition.advice if definition else None
+    if advice:
+        advice = replace(advice, seconds=budget or advice.seconds)
+    elif budget:
+        raise InputError("--budget is for recommend. Try --dry-run, --max-folds or --sample.")
+
+    planned = plan(client, asked, advice)
     if dry_run:
-        for each in planned.runs:
-            click.echo(f"{each.plan.run_id}  {each.plan.dataset.spec}  {each.plan.vectorizer.spec}")
+        show_plan(client, planned, form)
         return
     if debug:
         from workbench.client.debug import run_here
 
         run_here(client, planned)
-    else:
+    if advice and not detach:
+        from workbench.cli.recommend import recommend
+
+        recommend(client, planned, advice, started + advice.seconds, placement, form)
+        return
+    if not debug:
         client.settle(client.submit(planned, placement))
     if detach:
         click.echo("\n".join(planned.run_ids))
     else:
-        finish(client, planned.run_ids, form)
+        finish(client, planned.run_ids, form, definition)
 
 
 @click.command()
@@ -125,24 +177,37 @@ def open_app(study: "Study | None" = None) -> None:
     launch(connect(), study)
 
 
-def plan(client: "Client", study: "Study") -> "PlannedStudy":
+def plan(client: "Client", study: "Study", advice: "Advice | None" = None) -> "PlannedStudy":
     from workbench.cli.progress import preparing
 
+    notes: list[str] = []
     with preparing() as progress:
+        if advice:
+            from workbench.client.advice import candidates
+
+            study, notes = candidates(client, study, advice, progress)
         planned = client.plan(study, progress)
-    for line in (*planned.notes, *(f"Skipped: {reason}" for reason in planned.skipped)):
+    for line in (*planned.notes, *notes, *(f"Skipped: {reason}" for reason in planned.skipped)):
         say(line)
     done = sum(run.status == "done" for run in client.store.runs(planned.run_ids))
     say(f"{counted(len(planned.run_ids), 'run')}, {done} already done.")
     return planned
 
 
-def finish(client: "Client", run_ids: list[str], form: str = "table") -> None:
+def finish(
+    client: "Client",
+    run_ids: list[str],
+    form: str = "table",
+    definition: "Definition | None" = None,
+) -> None:
     """Follow the runs, print their results, and exit with 1 unless all are done."""
     from workbench.cli.progress import follow
 
     runs = follow(client, run_ids)
-    show_runs(client, runs, form)
+    if definition and form not in ("csv", "json"):
+        show_sheets(client, definition, run_ids, form)
+    else:
+        show_runs(client, runs, form)
     for failed in [run for run in runs if run.status == "failed"][:1]:
         say(f"`workbench logs {failed.run_id}` shows a failed run's output.")
     if any(run.status != "done" for run in runs):

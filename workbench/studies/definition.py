@@ -16,6 +16,7 @@ from workbench.errors import InputError, unknown
 from workbench.experiment.planning import metric_name
 from workbench.experiment.study import Recipe
 from workbench.studies.fields import AXES, Section, Term, at, fill, refuse_above_limit
+from workbench.studies.published import published as figures
 
 BY_EPOCH = ("best_epoch", "seconds_to_best", "epoch_seconds")
 OF_TEXT = ("mean_length", "n_words")
@@ -42,6 +43,8 @@ class Layout:
     """Whether to add the mean of each row and column."""
     curve: str = ""
     """An option of the data set or protocol to plot the value against."""
+    rows: tuple[str, ...] = ()
+    """All of them, however the study is narrowed."""
 
 
 @dataclass(frozen=True)
@@ -87,9 +90,10 @@ class Definition:
         cells: list[Cell] = []
         for table in top.sections("tables", _TABLE) or [top]:
             layout = _layout(table, top)
-            if layouts.setdefault(layout.name, layout) is not layout:
+            if layout.name in layouts:
                 raise InputError(f"{table.where('name')}: Give each table a name of its own.")
-            cells += grid.cells(table, layout)
+            cells += (own := grid.cells(table, layout))
+            layouts[layout.name] = replace(layout, rows=tuple({c.recipe.label: 0 for c in own}))
         if grid.used_folder and "folder" not in top:  # so that the stored text still finds them
             import tomli_w
 
@@ -113,7 +117,8 @@ def source_of(recipe: Recipe) -> str | None:
 class _Grid:
     def __init__(self, top: Section, folder: Path, datasets: Sequence[str]) -> None:
         self._top, self._folder, self._count = top, folder, 0
-        self._added = [Term(spec, short(spec)) for spec in datasets]
+        distinct = len({*map(short, datasets)}) == len({*datasets})
+        self._added = [Term(spec, short(spec) if distinct else spec) for spec in datasets]
         when = top.one("when", dict[str, object]())
         listed = Section(when, when, "when")
         self._when = {name: listed.sections(name, AXES[2:])[0] for name in when}
@@ -162,7 +167,7 @@ class _Grid:
         listing = _innermost("dataset", chain)
         datasets = [self._located(term) for term in listing.terms("dataset")]
         for dataset in datasets + self._added * (listing is self._top):
-            special = self._when.get(specs.parse(dataset.spec)[0])
+            special = self._when.get(dataset.spec.partition(":")[0])
             scopes = (special, *chain) if special else chain
             axes = [_innermost(axis, scopes).terms(axis) or [_default(axis)] for axis in AXES[1:]]
             self._count += prod(map(len, axes)) * len(seeds)
@@ -207,6 +212,8 @@ def _layout(table: Section, top: Section) -> Layout:
     if layout.value not in VALUES:
         with at(value.where("value")):
             raise unknown("value", layout.value, VALUES)
+    with at(published.where("published")):
+        figures(layout.published)
     return layout
 
 

@@ -40,6 +40,12 @@ def locate(name_or_path: str | Path) -> Path:
     raise unknown("study", str(name_or_path), _FILES)
 
 
+def text_of(path: Path) -> str:
+    if path.stat().st_size > _MAX_BYTES:
+        raise InputError("This is too large for a study file. Give a data file with -d.")
+    return path.read_text("utf-8-sig", errors="replace")
+
+
 def read(
     name_or_path: str | Path,
     datasets: Sequence[str] = (),
@@ -49,10 +55,7 @@ def read(
     """A study's definition, narrowed, with every spec that is left checked against the plugins."""
     path = locate(name_or_path)
     with at(str(name_or_path)):
-        if path.stat().st_size > _MAX_BYTES:
-            raise InputError("This is too large for a study file. Give a data file with -d.")
-        text = path.read_text("utf-8-sig", errors="replace")
-        definition = with_datasets(text, path.stem, path.parent, datasets)
+        definition = with_datasets(text_of(path), path.stem, path.parent, datasets)
         if not definition.cells:
             raise InputError("It has no data set. Give one with -d, or list some in `datasets`.")
         cells = narrow(definition.cells, datasets, vectorizers, tables)

@@ -70,7 +70,10 @@ def with_option(recipe: Recipe, component: str, option: str, value: str) -> Reci
 
 def matches(wanted: str, spec: str) -> bool:
     """Whether `wanted` names the spec's component or file, and only options that the spec has."""
-    (name, options), (theirs, their_options) = specs.parse(wanted), specs.parse(spec)
+    try:
+        (name, options), (theirs, their_options) = specs.parse(wanted), specs.parse(spec)
+    except InputError:  # a path with a colon in it
+        return wanted == spec
     named = theirs in (name, str(Path(name).resolve())) or name == Path(theirs).name
     return named and options.items() <= their_options.items()
 

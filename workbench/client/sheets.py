@@ -1,0 +1,191 @@
+"""Filling a study's tables from the runs that are stored under its name."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from statistics import fmean, stdev
+
+from workbench.analysis.matrix import Matrix
+from workbench.analysis.pairing import marks
+from workbench.analysis.report import epochs
+from workbench.analysis.report.sheets import Entry, Sheet
+from workbench.catalog.descriptions import Choice
+from workbench.client import datasets
+from workbench.client.client import Client
+from workbench.client.estimates import planned_time
+from workbench.errors import InputError, PluginError
+from workbench.experiment.study import Recipe, Study
+from workbench.isolated import Progress
+from workbench.store.records import Run
+from workbench.studies.definition import BY_EPOCH, OF_TEXT, Cell, Definition, Layout
+from workbench.studies.loading import runs_of
+from workbench.studies.published import published
+
+Place = tuple[str, str]
+
+
+class Filler:
+    def __init__(
+        self, client: Client, definition: Definition, among: Collection[str] | None = None
+    ) -> None:
+        """`among` limits it to these run ids."""
+        self._client, self._definition, self._store = client, definition, client.store
+        self._choose = cache(client.manifest().choose)
+        self._profile = cache(
+            lambda spec, chain: datasets.overview(client, spec, chain=chain).profile
+        )
+        runs = {run.run_id: run for run in self._store.runs(study=definition.name)}
+        self._filed: dict[tuple[str, str, str], list[Run]] = defaultdict(list)
+        for member in self._store.members(definition.name):
+            if (run := runs.get(member.run_id)) and (among is None or run.run_id in among):
+                self._filed[member.part, member.label, run.dataset].append(run)
+        self._estimates: dict[Recipe, float] = {}
+
+    def runs(self, cell: Cell) -> list[Run]:
+        recipe = cell.recipe
+        dataset = recipe.dataset
+        with suppress(InputError):  # the file may be gone, and its results are still ours
+            dataset = self._choose("dataset", dataset).spec
+        return self._filed.get((recipe.table, recipe.label, dataset), [])
+
+    def estimate(self, progress: Progress | None = None) -> Iterator[str]:
+        """Plan the cells that have no finished run, and say why any could not be."""
+        missing: dict[str, list[Cell]] = defaultdict(list)
+        for cell in self._definition.cells:
+            if not any(run.status == "done" for run in self.runs(cell)):
+                missing[cell.recipe.dataset].append(cell)
+        for dataset, cells in missing.items():
+            study = runs_of(replace(self._definition, cells=tuple(cells)))
+            try:
+                planned = (
+                    self._client.plan(Study(study.recipes), progress) if study.recipes else None
+                )
+            except (InputError, PluginError) as error:
+                yield f"No estimates for {dataset}: {error}"
+                continue
+            if planned:
+                seconds = planned_time(self._client, planned, shared=False).by_run
+                self._estimates |= {
+                    _slot(run.recipe): seconds[run.plan.run_id] for run in planned.runs
+                }
+
+    def sheets(self) -> list[Sheet]:
+        by_place: dict[str, dict[Place, list[Cell]]] = defaultdict(lambda: defaultdict(list))
+        for cell in self._definition.cells:
+            by_place[cell.recipe.table][cell.recipe.label, cell.column].append(cell)
+        return [
+            self._sheet(layout, {at: self._entry(layout, each) for at, each in places.items()})
+            for layout in self._definition.layouts
+            if (places := by_place.get(layout.name))
+        ]
+
+    def unlisted(self) -> list[Sheet]:
+        """The runs that belong to no table of the definition, as those of a named grid do."""
+        listed = {layout.name for layout in self._definition.layouts}
+        parts: dict[str, dict[Run, str]] = defaultdict(dict)
+        for (part, label, _), runs in self._filed.items():
+            if part not in listed:
+                parts[part] |= {run: label for run in runs if run.status == "done"}
+        sheets = []
+        for part, labels in parts.items():
+            entries = {
+                (labels[run] or row, column): self._measured(Layout(), [run])
+                for (row, column), run in reversed(Matrix.of(list(labels)).cells.items())  # type: ignore[call-overload]
+            }
+            sheets += [self._sheet(Layout(part), entries)] * bool(entries)
+        return sheets
+
+    def _sheet(self, layout: Layout, entries: dict[Place, Entry]) -> Sheet:
+        if layout.value in ("score", "error") and not layout.baseline:
+            alone = {at: entry.runs[0] for at, entry in entries.items() if entry.runs}
+            rows, columns = (tuple({at[side]: None for at in alone}) for side in (0, 1))
+            several_seeds = any(len(entry.runs) > 1 for entry in entries.values())
+            found = (
+                {} if several_seeds else marks(self._store, Matrix(rows, columns, alone, "score"))
+            )
+            for at, run in alone.items():
+                entries[at] = replace(entries[at], mark=found.get(run.run_id))
+        return Sheet.of(layout, entries, published(layout.published))
+
+    def _entry(self, layout: Layout, cells: Sequence[Cell]) -> Entry:
+        """`cells` differ only in their seed."""
+        recipe = cells[0].recipe
+        runs = sorted(self.runs(cells[0]), key=lambda run: run.queued_at, reverse=True)
+        done = [run for run in runs if run.status == "done"]
+        if not done:
+            known = [self._estimates.get(_slot(cell.recipe)) for cell in cells]
+            status = runs[0].status if runs and runs[0].status != "cancelled" else "not run"
+            return Entry(status=status, estimate=sum(filter(None, known)) or None)
+        # Of the runs on the latest data, the one that is nearest to what the study asks for.
+        best = max(
+            (run for run in done if run.data_key == done[0].data_key),
+            key=lambda run: (run.n_documents, run.n_folds, -len(self._departures(recipe, run))),
+        )
+        seeds = {run.seed: run for run in reversed(done) if _method(run) == _method(best)}
+        entry = self._measured(layout, list(seeds.values()))
+        departures = [] if layout.value in OF_TEXT else self._departures(recipe, best)
+        if len(seeds) != len(cells):
+            departures.append(f"{len(seeds)} seed{'s' * (len(seeds) > 1)}")
+        return replace(entry, departures=tuple(departures))
+
+    def _measured(self, layout: Layout, runs: Sequence[Run]) -> Entry:
+        values = [value for run in runs if (value := self._value(layout.value, run)) is not None]
+        spread = None
+        if layout.value in ("score", "error") and values:
+            spread = (
+                stdev(values) if len(values) > 1 else runs[0].score_std and 100 * runs[0].score_std
+            )
+        n_train = self._store.folds(runs[0].run_id)[0].n_train if layout.curve else None
+        return Entry(tuple(runs), fmean(values) if values else None, spread, n_train=n_train)
+
+    def _value(self, value: str, run: Run) -> float | None:
+        if value in BY_EPOCH:
+            return epochs.summary(epochs.curve(self._store, run), value)
+        if value in OF_TEXT:
+            return getattr(self._profile(run.dataset, run.preprocessor), value)
+        if value in ("score", "error"):
+            return (
+                None
+                if run.score is None
+                else 100 * (run.score if value == "score" else 1 - run.score)
+            )
+        return getattr(run, value)
+
+    def _departures(self, recipe: Recipe, run: Run) -> list[str]:
+        found = [f"by {run.metric}"] * (recipe.metric not in (None, run.metric))
+        for kind in ("vectorizer", "evaluator", "protocol"):
+            with suppress(InputError):  # its plugin may be gone
+                asked, ran = (self._choose(kind, getattr(each, kind)) for each in (recipe, run))
+                found += _differences(asked, ran, run)
+        return list(dict.fromkeys(found))
+
+
+def _differences(asked: Choice, ran: Choice, run: Run) -> Iterator[str]:
+    pairs = list(zip(asked.family(), ran.family(), strict=False))
+    if any(ours.description is not theirs.description for ours, theirs in pairs):
+        yield ran.spec
+        return
+    for ours, theirs in pairs:
+        for key, option in ours.description.options.items():
+            value, what = theirs.values[key], (ours.description.kind, key)
+            if option.nested or value == ours.values[key]:
+                continue
+            if what == ("protocol", "max_folds"):
+                if value == run.n_folds < theirs.values["folds"]:
+                    yield f"{value} of {theirs.values['folds']} folds"
+            elif what == ("protocol", "sample"):
+                if value == run.n_documents:
+                    yield f"sample of {value:,}"
+            else:
+                yield str(value) if key == "vectors" else f"{key}={option.write(value)}"
+
+
+def _method(run: Run) -> tuple[str, ...]:
+    return run.data_key, run.version, run.metric
+
+
+def _slot(recipe: Recipe) -> Recipe:
+    """What identifies a cell's run, whichever vectors stand in."""
+    return Recipe(recipe.dataset, "", seed=recipe.seed, label=recipe.label, table=recipe.table)
