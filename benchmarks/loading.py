@@ -13,6 +13,7 @@ import resource
 import sys
 import tempfile
 from collections.abc import Callable
+from copy import copy
 from pathlib import Path
 from typing import Any
 
@@ -34,8 +35,9 @@ def ours(spec: str, weightings: tuple[str, ...]) -> None:
     data, splits = folds(spec)
     docs = preprocess(data.texts, [build("preprocessor", "basic")])
     for weighting in weightings:
+        unfitted = build("vectorizer", f"bow:weighting={weighting}")
         for split in splits:
-            bow = build("vectorizer", f"bow:weighting={weighting}")
+            bow = copy(unfitted)
             bow.fit_transform(docs.take(split.train.rows))
             bow.transform(docs.take(split.test.rows))
 

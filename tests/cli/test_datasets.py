@@ -73,8 +73,11 @@ def test_what_was_fetched_needs_no_mirror(workspace, reviews, monkeypatch):
     assert states()["shared"] == "to fetch"
     assert 'Did you mean "shared"' in workbench("fetch", "sharde", status=2).stderr
     monkeypatch.setenv("WORKBENCH_MIRROR", str(reviews.parent))
-    assert "40 documents" in workbench("fetch", "shared").stdout
+    study = reviews.with_name("study.toml")
+    study.write_text('datasets = ["shared"]\nvectorizers = ["bow"]\n')
+    assert "1 run" in workbench("fetch", study).stdout
     monkeypatch.setenv("WORKBENCH_MIRROR", "")
     reviews.unlink()
     assert states()["shared"] == "ready"
+    assert "40 documents" in workbench("fetch", "shared").stdout
     assert "50.0% accuracy" in workbench("show", "shared:text=body").stdout

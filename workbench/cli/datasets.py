@@ -85,7 +85,15 @@ def show_dataset(
 @click.option(
     "--all", "everything", is_flag=True, help="Every data set, the stop words and WordNet."
 )
-def fetch(names: tuple[str, ...], everything: bool) -> None:
+@click.option(
+    "-d",
+    "--dataset",
+    "only",
+    multiple=True,
+    metavar="SPEC",
+    help="Narrow a study to this data set.",
+)
+def fetch(names: tuple[str, ...], everything: bool, only: tuple[str, ...]) -> None:
     """Download and verify now, for runs on a machine with no network.
 
     A NAME is a data set, a file from `datasets list`, or a study's name or file. For a study,
@@ -106,7 +114,7 @@ def fetch(names: tuple[str, ...], everything: bool) -> None:
         raise InputError("Name a data set, a file or a study, or give --all.")
     for name in dict.fromkeys(names):
         with preparing() as progress:
-            outcome = datasets.fetch(client, name, progress)
+            outcome = datasets.fetch(client, name, progress, only=only)
         click.echo(printable(f"{name} is ready: {outcome}"))
 
 

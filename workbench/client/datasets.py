@@ -92,14 +92,24 @@ def preview(client: Client, spec: str, rows: int = 5) -> tuple[list[str], list[l
     return client.isolated.call("workbench.analysis.survey:preview", dataset, rows)
 
 
-def fetch(client: Client, name: str, progress: Progress | None = None) -> str:
-    """Prepare a data set, catalogue file or study for a machine with no network, and say so."""
+def fetch(
+    client: Client, name: str, progress: Progress | None = None, *, only: Sequence[str] = ()
+) -> str:
+    """Prepare a data set, catalogue file or study for a machine with no network, and say so.
+
+    `only` narrows a study to those data sets.
+    """
+    from workbench import studies
+
     manifest, files = client.manifest(), catalogue.downloads(client.workspace)
     known = {each.name for each in manifest.of_kind("dataset")}
     if name not in known and name in files:
         return str(downloads.fetch(client.workspace, name, progress))
+    if name not in known and (name.endswith(".toml") or name in studies.built_in()):
+        planned = client.plan(studies.load(name, only), progress)
+        return f"the files of {counted(len(planned.run_ids), 'run')}"
     if name not in known and NAME.fullmatch(name) and not Path(name).exists():
-        raise unknown("data set, file or study", name, {*known, *files})
+        raise unknown("data set, file or study", name, {*known, *files, *studies.built_in()})
     return size(client.keys(progress).card(manifest.choose("dataset", name)))
 
 
