@@ -38,6 +38,7 @@ class Workspace:
             "WORKBENCH_HOME": str(self.home),
             "WORKBENCH_CACHE": str(self.cache),
             "WORKBENCH_MIRROR": str(self.mirror or ""),
+            "WORKBENCH_DATABASE": str(self.borrowed or ""),
         }
 
     @property

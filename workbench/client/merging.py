@@ -23,18 +23,10 @@ class Merged:
     unfinished: int
 
 
-def database_at(path: Path) -> Path:
-    """`path`, or the database of the workspace that it names."""
-    file = path / "results.db" if path.is_dir() else path
-    if not file.is_file():
-        raise InputError(f"There is no file {file}.")
-    return file
-
-
 def merge(client: Client, path: Path) -> Merged:
     """The other file is only read. Its rows reach ours as requests, through the one writer."""
     client.catch_up()
-    with closing(Reader(database_at(path))) as theirs:
+    with closing(Reader(path)) as theirs:
         runs = theirs.runs()
         done = [run for run in runs if run.status == "done"]
         if not all(re.fullmatch("[0-9a-f]+", str(run.run_id)) for run in done):  # it names a log

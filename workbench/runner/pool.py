@@ -15,6 +15,7 @@ from workbench.runner.queue import Queue
 from workbench.runner.vigil import Vigil
 from workbench.store.inbox import Outbox
 from workbench.store.messages import Failed, Interrupted
+from workbench.text import size
 from workbench.workspace import Workspace
 
 _TRIES = 5
@@ -69,9 +70,9 @@ class Pool:
             self._looked = time.monotonic()
             self._look()
         self._outbox.flush()
-        size = self._queue.orders.workers or self._cores
+        cores = self._queue.orders.workers or self._cores
         self._short_of_memory = self._short_of_memory and bool(self._queue)
-        while (free := size - sum(task.plan.threads for task in self.tasks)) > 0:
+        while (free := cores - sum(task.plan.threads for task in self.tasks)) > 0:
             task = self._queue.first({task.fit for task in self.tasks} - self._made)
             if task is None:
                 if self._queue:  # they wait for a shared model, and will want a warm worker
@@ -181,7 +182,7 @@ class Pool:
                 self._fail(
                     worker,
                     f"Fold {task.fold} ran out of memory and was killed: it was last seen with "
-                    f"{_gigabytes(vigil.peak)}, and the limit here is {_gigabytes(total)}. "
+                    f"{size(vigil.peak)}, and the limit here is {size(total)}. "
                     "Retry with more memory, or choose smaller settings.",
                 )
         elif not killed and error.status != -signal.SIGTERM:
@@ -208,7 +209,3 @@ class Pool:
         worker.process.kill()
         vigil, worker.vigil, worker.memory = worker.vigil, None, 0
         return vigil.task if vigil else None
-
-
-def _gigabytes(size: float) -> str:
-    return f"{size / 2**30:.1f} GB"

@@ -15,7 +15,7 @@ _HOUR, _WEEK = 3600, 7 * 86400
 
 
 def cache_limit() -> float:
-    return float(os.environ.get("WORKBENCH_CACHE_GB", 10)) * 1e9
+    return float(os.environ.get("WORKBENCH_CACHE_GB", 10)) * 2**30
 
 
 def trim(log: Path) -> None:

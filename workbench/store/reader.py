@@ -225,10 +225,10 @@ class Reader:
         """A table's rows as they are stored, with the columns that this version's schema has."""
         with closing(database.empty()) as ours:
             columns = [row["name"] for row in ours.execute(f"PRAGMA table_info({name})")]
-        query = f"SELECT {', '.join(columns)} FROM {name}"
+        select = f"SELECT {', '.join(columns)} FROM"
         if run_ids is None:
-            return list(map(dict, self._rows(query)))
-        query += " WHERE run_id IN (SELECT value FROM json_each(?))"
+            return list(map(dict, self._rows(f"{select} {name} ORDER BY rowid")))
+        query = f"{select} json_each(?) CROSS JOIN {name} ON run_id = value"  # in their order
         return list(map(dict, self._rows(query, [json.dumps(run_ids)])))
 
     def damage(self) -> list[str]:
