@@ -8,7 +8,18 @@ from typing import Any
 
 import click
 
-from workbench.cli import compare, datasets, export, plugins, queue, results, run, studies, upkeep
+from workbench.cli import (
+    compare,
+    datasets,
+    export,
+    plugins,
+    queue,
+    results,
+    run,
+    show,
+    studies,
+    upkeep,
+)
 from workbench.errors import InputError, PluginError
 from workbench.text import printable
 
@@ -56,7 +67,9 @@ for command in (
     *studies.COMMANDS,
     *export.COMMANDS,
     *upkeep.COMMANDS,
+    show.show_run,
     datasets.datasets,
     plugins.plugins,
 ):
     main.add_command(command)
+datasets.datasets.add_command(show.browse)

@@ -1,0 +1,169 @@
+"""The app: which screen is open, and the little that screens share."""
+
+import gc
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from importlib import import_module
+from typing import Any, ClassVar
+
+from textual.app import App, SystemCommand
+from textual.screen import Screen
+
+from workbench.client import Client
+from workbench.experiment.study import Study
+from workbench.isolated import Progress
+from workbench.runner.placement import Placement
+from workbench.store.records import Run
+from workbench.text import counted, printable
+from workbench.tui import theme
+from workbench.tui.background import EXPECTED, off_thread
+from workbench.tui.pages.page import TABS, Page
+from workbench.tui.watcher import Changed, Pulse, Watcher
+
+
+def _page(mode: str) -> Screen[Any]:
+    return getattr(import_module(f"workbench.tui.pages.{mode}"), f"{mode.title()}Page")()
+
+
+class Workbench(App[None]):
+    TITLE = "workbench"
+    CSS_PATH = "app.tcss"
+    MODES: ClassVar[dict[str, str | Callable[[], Screen[Any]]]] = {  # type: ignore[misc]
+        mode: partial(_page, mode) for mode in TABS
+    }
+    HORIZONTAL_BREAKPOINTS: ClassVar = [(0, "-narrow"), (120, "-wide")]  # type: ignore[misc]
+    VERTICAL_BREAKPOINTS: ClassVar = [(0, "-short"), (36, "-tall")]  # type: ignore[misc]
+
+    def __init__(self, client: Client, study: Study | None = None) -> None:
+        super().__init__()
+        self.client = client
+        self.pulse = Pulse()
+        self.activity = ""
+        """What the app itself is busy with, such as a download."""
+        self.queued: Sequence[str] = ()
+        """The runs that were last asked for here."""
+        self.compared: Sequence[str] = ()
+        """The runs that are selected under Results."""
+        self._study = study
+        self._watcher = Watcher(client, self.post_message)
+        self._following = False
+        self._complaint = ""
+        self.animation_level = "none"
+        self.ansi_theme_dark = theme.ANSI
+        self.register_theme(theme.FULL)
+        few_colours = self.no_color or self.console.color_system in (None, "standard")
+        self.theme = (theme.PLAIN if few_colours else theme.FULL).name
+
+    async def on_mount(self) -> None:
+        try:
+            self.pulse = Pulse(await off_thread(self.client.store.counts))
+        except EXPECTED as error:
+            self.exit(return_code=2, message=f"Error: {printable(str(error))}")
+            return
+        await self.switch_mode("live" if self._study else "queue" if self.pulse.counts else "new")
+        self._watcher.start()
+        if self._study:
+            self.queue(self._study)
+        gc.freeze()  # else each full collection walks all the imported code while a key waits
+
+    def on_unmount(self) -> None:
+        self._watcher.stopped.set()
+
+    def on_changed(self, event: Changed) -> None:
+        before, self.pulse = self.pulse, event.pulse
+        if self.pulse.trouble:
+            self.complain(self.pulse.trouble)
+        if (page := self._show_header()) and page.REST_SECONDS and page.is_current:
+            page.reload(urgent=False)
+        if self._following and before.counts != self.pulse.counts:
+            self.run_worker(self._follow(), group="follow", exclusive=True)
+
+    async def action_go(self, mode: str) -> None:
+        self._following = self._following and mode == "live"
+        while len(self.screen_stack) > 1:
+            await self.pop_screen()
+        await self.switch_mode(mode)
+
+    async def open_run(self, run: Run, section: str = "Summary") -> None:
+        from workbench.tui.pages.run import RunPage
+
+        await self.push_screen(RunPage(run, section))
+
+    def queue(self, study: Study, placement: Placement | None = None) -> None:
+        """Queue the study, watch it under Live, and end on its results."""
+        self.run_worker(self._queue(study, placement))
+
+    async def _queue(self, study: Study, placement: Placement | None) -> None:
+        def submit(progress: Progress) -> tuple[list[str], Sequence[str]]:
+            planned = self.client.plan(study, progress)
+            progress("Queueing", 0, 0)
+            self.client.settle(self.client.submit(planned, placement))
+            return planned.run_ids, planned.skipped
+
+        asked_on = self.screen
+        try:
+            with self.busy("Planning") as progress:
+                self.queued, skipped = await off_thread(submit, progress)
+                self.compared = ()
+        except EXPECTED as error:
+            self.notify(str(error), title="Nothing was queued", severity="error", timeout=20)
+            return
+        for reason in skipped[:3]:
+            self.notify(reason, title="Skipped", severity="warning")
+        if self.screen is asked_on:
+            await self.action_go("live")
+            self._following = True
+            await self._follow()
+        else:
+            self.notify(f"Queued {counted(len(self.queued), 'run')}.")
+
+    async def _follow(self) -> None:
+        runs = await off_thread(self.client.store.runs, self.queued)
+        if self._following and all(run.ended for run in runs):
+            self._following = False
+            if self.current_mode == "live" and len(self.screen_stack) == 1:
+                await self.switch_mode("results")
+
+    @contextmanager
+    def busy(self, what: str) -> Iterator[Progress]:
+        """Show in the header what is under way. The `Progress` may be called from any thread."""
+
+        def progress(what: str, done: float, total: float) -> None:
+            shown = f"{what[:35]} {done / total:.0%}" if total else what
+            if shown != self.activity:
+                self.activity = shown
+                self.call_later(self._show_header)
+
+        progress(what, 0, 0)
+        try:
+            yield progress
+        finally:
+            progress("", 0, 0)
+
+    def _show_header(self) -> Page[Any] | None:
+        for screen in reversed(self.screen_stack if self.is_running else ()):
+            if isinstance(screen, Page):
+                screen.show_header()
+                return screen
+        return None
+
+    def notify(self, message: str, **options: Any) -> None:  # type: ignore[override]
+        """Messages quote paths, labels and errors, so they are never markup."""
+        super().notify(printable(message), **options | {"markup": False})
+
+    def complain(self, message: str) -> None:
+        """Report an error that every reading would repeat, once."""
+        if message != self._complaint:
+            self._complaint = message
+            self.notify(message, severity="error", timeout=20)
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterator[SystemCommand]:
+        if isinstance(screen, Page):
+            for binding in screen.commands():
+                action = partial(self.run_action, binding.action, screen)
+                yield SystemCommand(binding.tooltip, f"Key: {binding.key.split(',')[0]}", action)
+        for digit, (mode, label) in enumerate(TABS.items(), 1):
+            yield SystemCommand(f"Go to {label}", f"Key: {digit}", partial(self.action_go, mode))
+        yield SystemCommand("Change the theme", "For this session", self.action_change_theme)
+        yield SystemCommand("Quit", "Runs go on", self.action_quit)

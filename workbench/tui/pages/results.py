@@ -1,0 +1,221 @@
+"""Results."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+
+from textual.app import ComposeResult
+
+from workbench.analysis import pairing
+from workbench.analysis.matrix import AXES, VALUES, Matrix
+from workbench.analysis.tables import Table
+from workbench.store.records import Run
+from workbench.text import counted, matcher
+from workbench.tui.background import background, off_thread
+from workbench.tui.dialogs.dialog import Choose
+from workbench.tui.keys import key
+from workbench.tui.pages.page import EXPORT, FILTER
+from workbench.tui.pages.steering import DELETE, MARK, OPEN, RunsPage
+from workbench.tui.theme import BAD, DIM
+from workbench.tui.widgets import heat
+from workbench.tui.widgets import runs as shown
+from workbench.tui.widgets.grid import Grid
+from workbench.tui.widgets.panel import Prose
+from workbench.tui.widgets.sheet import Sheet
+
+_ALL, _QUEUED = ("All runs",), ("Just queued",)
+_ABOUT = {
+    "score": "each run's own metric",
+    "seconds": "for one fold, from tokens to predictions",
+    "peak_mb": "a worker's memory",
+}
+
+
+@dataclass(frozen=True)
+class View:
+    scope: tuple[str, ...] = _ALL
+    """Its title and, for a study, the study's name."""
+    rows: str = "vectorizer"
+    columns: str = "dataset"
+    value: str = "score"
+    order: tuple[str, ...] = ("rank",)
+    """How rows are sorted and, if by a column, its label."""
+
+
+@dataclass(frozen=True)
+class Board:
+    made_from: Hashable
+    matrix: Matrix
+    """With its rows in the order shown."""
+    marks: heat.Marks
+    sheet: Sheet
+    caption: str
+
+
+class ResultsPage(RunsPage[Board]):
+    """A cell is one run: runs that differ in anything else get rows of their own.
+
+    Colours go from each column's worst to its best. * marks the best, ≈ those that the test rows
+    cannot tell from it, ± the standard deviation over folds, and ! a leaky protocol. Compare (5)
+    takes the marked rows, or all that are shown.
+    """
+
+    REST_SECONDS = 0.3
+    BINDINGS: ClassVar = [
+        OPEN,
+        key("m", "open('Mistakes')", "Mistakes", "Read the documents that the run got wrong"),
+        FILTER,
+        key("v", "value", "Value", "Show another metric, a time or memory"),
+        key("r", "axis('rows')", "Rows", "Choose what the rows are"),
+        key("c", "axis('columns')", "Columns", "Choose what the columns are"),
+        key("s", "scope", "Study", "Show one study, or all runs"),
+        key("o", "order", "Order", "Sort the rows"),
+        MARK,
+        *EXPORT,
+        DELETE,
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._view, self._queued = View(), self.workbench.queued[:0]
+        self._board: Board | None = None
+        self._ranked: Hashable = None
+        self._grid = Grid(id="matrix", by_cell=True, empty="Reading…")
+        self._ranking = Grid(id="ranking", empty="Scores appear here as runs finish.")
+        self._ranking.can_focus = False
+
+    def body(self) -> ComposeResult:
+        yield self._grid
+        yield self._ranking
+        yield Prose(id="cell")
+
+    def on_screen_resume(self) -> None:
+        if self._queued is not self.workbench.queued and self.workbench.queued:
+            self._queued, self._view = self.workbench.queued, replace(self._view, scope=_QUEUED)
+            self.words, self._grid.steered = "", False
+
+    def on_screen_suspend(self) -> None:
+        selected = self.marked() or (self._board.matrix.cells.values() if self._board else ())
+        self.workbench.compared = [run.run_id for run in selected]
+
+    def read(self) -> Board:
+        store, view, matches = self.client.store, self._view, matcher(self.words)
+        plain = self.app.native_ansi_color
+        made_from = store.progress(), view, self.words, plain, tuple(self._queued)
+        if self._board and self._board.made_from == made_from:
+            return self._board
+        runs = store.runs(self._queued if view.scope == _QUEUED else None, *view.scope[1:])
+        wanted = (run for run in runs if run.status != "cancelled" or view.scope != _ALL)
+        runs = [run for run in wanted if not self.words or matches(*shown.specs(run))]
+        matrix = Matrix.of(runs, view.rows, view.columns, view.value)
+        ranks = matrix.mean_ranks()
+        order = _sorted(matrix, view.order, ranks)
+        marks = pairing.marks(store, matrix)
+        sheet = heat.heat_sheet(matrix, order, ranks, marks, plain)
+        metrics = dict.fromkeys(map(matrix.metric, matrix.columns))
+        caption = f"{counted(len(runs), 'run')} · {' or '.join(metrics)}" if runs else ""
+        return Board(made_from, replace(matrix, rows=tuple(order)), marks, sheet, caption)
+
+    def show(self, state: Board) -> None:
+        if state is self._board:
+            return
+        self._board, view = state, self._view
+        self._grid.empty = self.nothing("No results yet. Press 1 to start a study.")
+        self._grid.show(state.sheet)
+        self._grid.entitle(
+            f"{view.scope[0]}: {view.rows} by {view.columns}", self.noted(state.caption)
+        )
+        self.on_grid_moved()
+
+    def on_grid_moved(self) -> None:
+        if not self._board:
+            return
+        column, run = self._column, self.current()
+        if (ranked := (self._board.made_from, column, self.size.width)) != self._ranked:
+            self._ranked = ranked
+            self._rank(self._board, column)
+        panel = self.query_one("#cell", Prose)
+        if run:
+            what = "  ".join(shown.specs(run))
+            panel.say((f" {run.run_id}  ", DIM), (run.error, BAD) if run.error else what)
+        else:
+            panel.say()
+
+    @background
+    async def _rank(self, board: Board, column: str | None) -> None:
+        length = max(24, self.size.width // 3)
+        sheet = (
+            await off_thread(heat.ranking, board.matrix, column, board.marks, length)
+            if column
+            else Sheet()
+        )
+        self._ranking.show(sheet)
+        self._ranking.entitle(f"Ranking: {column}" if column else "Ranking")
+
+    @property
+    def _column(self) -> str | None:
+        columns = self._board.matrix.columns if self._board else ()
+        return columns[min(self._grid.column, len(columns)) - 1] if columns else None
+
+    def current(self) -> Run | None:
+        cell = self._grid.key, self._column or ""
+        return self._board.matrix.cells.get(cell) if self._board else None
+
+    def marked(self) -> Sequence[Run]:
+        cells = self._board.matrix.cells if self._board and self._grid.marked else {}
+        return [run for (row, _), run in cells.items() if row in self._grid.marked]
+
+    def action_mark(self) -> None:
+        self._grid.toggle_mark()
+
+    def table(self) -> Table | None:
+        return Table.of(self._board.matrix) if self._board and self._board.matrix.rows else None
+
+    async def _choose(
+        self, title: str, field: str, choices: Sequence[tuple[Any, str, str]]
+    ) -> None:
+        def change(value: Any) -> None:
+            view, changes = self._view, {field: value}
+            if {field, "rows", "columns"} == {"rows", "columns"} and value in (
+                view.rows,
+                view.columns,
+            ):
+                swapped = value != getattr(view, field)
+                changes = {"rows": view.columns, "columns": view.rows} if swapped else {}
+            if value:
+                self._view, self._grid.steered = replace(view, **changes), False
+                self.reload()
+
+        await self.app.push_screen(Choose(title, choices, getattr(self._view, field)), change)
+
+    async def action_axis(self, which: str) -> None:
+        await self._choose(which.capitalize(), which, [(axis, axis, "") for axis in AXES])
+
+    async def action_value(self) -> None:
+        await self._choose("Value", "value", [(v, v, _ABOUT.get(v, "")) for v in VALUES])
+
+    async def action_order(self) -> None:
+        choices: list[tuple[tuple[str, ...], str, str]] = [
+            (("rank",), "mean rank", "the best first"),
+            (("column", self._column or ""), self._column or "this column", "the best first"),
+            (("name",), "name", ""),
+            (("asked",), "as asked for", ""),
+        ]
+        await self._choose("Sort by", "order", choices)
+
+    @background
+    async def action_scope(self) -> None:
+        studies = await off_thread(self.client.store.studies)
+        scopes = [_ALL, *[_QUEUED] * bool(self._queued), *((f"Study {n}", n) for n in studies)]
+        await self._choose("Show", "scope", [(scope, scope[0], "") for scope in scopes])
+
+
+def _sorted(matrix: Matrix, order: Sequence[str], ranks: dict[str, float]) -> Sequence[str]:
+    if order[0] == "asked" or not matrix.rows:
+        return matrix.rows
+    if order[0] == "name":
+        return sorted(matrix.rows)
+    column = order[1] if order[0] == "column" else matrix.columns[0]
+    places = {row: place for place, row in enumerate(heat.numbers(matrix, column))}
+    by_rank, last = ranks if order[0] == "rank" else {}, len(matrix.rows) + 1
+    return sorted(matrix.rows, key=lambda row: (by_rank.get(row, last), places.get(row, last)))

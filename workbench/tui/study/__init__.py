@@ -1,0 +1,1 @@
+"""Putting a study together: the parts of the New screen."""
