@@ -1,11 +1,8 @@
 """The recurrent cells and output layers of the language models."""
 
-from functools import cache
-from typing import Any
-
 from .batches import PADDING, WINDOW
 from .network import Tensor, Tensors
-from .runtime import keras, tf
+from .runtime import tf
 
 
 def embed(table: Tensor, words: Tensor) -> Tensor:
@@ -23,19 +20,22 @@ def elman(inputs: Tensor, recurrent: Tensor, state: Tensor) -> tuple[Tensor, Ten
     return tf.stack(states, axis=1), state
 
 
-def gru(weights: Tensors, name: str, inputs: Tensor) -> Tensor:
-    """Every state of Keras's GRU. Padding comes last, so it cannot reach a state that is used."""
-    own = [weights[f"{name}.{part}"] for part in ("kernel", "recurrent", "bias")]
-    layer = _gru_layer(own[0].shape[0], own[1].shape[0])
-    return layer.stateless_call(own, [v.value for v in layer.non_trainable_variables], inputs)[0]
+def gru(inputs: Tensor, recurrent: Tensor) -> Tensor:
+    """Every state of Keras's GRU, given the inputs' terms for its update, reset and new values.
 
+    Keras's layer multiplies the inputs inside its loop, which is slower to trace and to run.
+    Padding comes last, so it cannot reach a state that is used.
+    """
+    recurrent = tf.convert_to_tensor(recurrent)
 
-@cache
-def _gru_layer(width: int, size: int) -> Any:
-    with tf.init_scope():
-        layer = keras.layers.GRU(size, return_sequences=True, recurrent_initializer="zeros")
-        layer.build((None, None, width))
-    return layer
+    def step(state: Tensor, terms: Tensor) -> Tensor:
+        update, reset, new = tf.split(terms, 3, axis=1)
+        past_update, past_reset, past_new = tf.split(state @ recurrent, 3, axis=1)
+        new = tf.tanh(new + tf.sigmoid(reset + past_reset) * past_new)
+        return new + tf.sigmoid(update + past_update) * (state - new)
+
+    start = tf.zeros([tf.shape(inputs)[0], recurrent.shape[0]])
+    return tf.transpose(tf.scan(step, tf.transpose(inputs, [1, 0, 2]), start), [1, 0, 2])
 
 
 def predicted(states: Tensor, targets: Tensor) -> tuple[Tensor, Tensor, Tensor]:

@@ -7,12 +7,10 @@ from contextlib import suppress
 # a primitive for every shape it has met.
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
-os.environ["KERAS_BACKEND"] = "tensorflow"
 
-import keras
 import tensorflow as tf
 
-__all__ = ["keras", "tf"]
+__all__ = ["tf"]
 
 tf.get_logger().setLevel("ERROR")
 # TensorFlow refuses these once it has started, as it has if the caller is already using it.

@@ -29,7 +29,7 @@ class SkipThought(Network):
     mean over its sentences.
 
     It learns from running text. For one-sentence documents, train it on another data set:
-    `--protocol transfer:source=books`.
+    `--protocol transfer:source=books,classifier=target`.
     """
 
     name = "skip-thought"
@@ -51,8 +51,9 @@ class SkipThought(Network):
             raise InputError(
                 f"skip-thought learns from neighbouring sentences, but these are mostly "
                 f"one-sentence documents: {paired:,} of {len(whole):,} sentences have a neighbour. "
-                f"Train it on running text, with --protocol transfer:source=books, and keep the "
-                f"punctuation."
+                f"Train it on running text, with "
+                f"--protocol transfer:source=books,classifier=target, "
+                f"and keep the punctuation."
             )
         rng = np.random.default_rng(self.seed)
         known = self.fit_vocabulary(docs)
@@ -86,16 +87,18 @@ class SkipThought(Network):
     def _initial_weights(self, rng: np.random.Generator) -> Weights:
         words, size, width = len(self.vocabulary_), self.vector_size, self.embedding_size
         weights = {
-            "embedding": uniform(rng, words + 1, width, 0.1),
+            "embedding": uniform(rng, words + 1, width, 1.0),
             "output": uniform(rng, words, size, 0.05),
             "output_bias": log_shares(self.vocabulary_.counts),
         }
-        for name, inputs in ("encoder", width), ("previous", width + size), ("next", width + size):
-            weights[f"{name}.kernel"] = glorot(rng, inputs, 3 * size)
+        for name in "encoder", "previous", "next":
+            weights[f"{name}.kernel"] = glorot(rng, width, 3 * size)
             weights[f"{name}.recurrent"] = glorot(rng, size, 3 * size)
-            weights[f"{name}.bias"] = zeros(2, 3 * size)
+            weights[f"{name}.bias"] = zeros(3 * size)
+        for name in "previous", "next":
+            weights[f"{name}.thought"] = zeros(size, 3 * size)
         # With its update gate mostly shut, the encoder remembers more than its last few words.
-        weights["encoder.bias"][0, :size] = np.log(rng.uniform(1, self.max_length, size))
+        weights["encoder.bias"][:size] = np.log(rng.uniform(1, self.max_length, size))
         return weights
 
     def _epoch(
@@ -126,10 +129,10 @@ def triples(sentences: Spans) -> tuple[Spans, Spans, Spans]:
 
 
 def encode(weights: Tensors, words: Tensor) -> Tensor:
-    from ..neural.layers import embed, gru
+    from ..neural.layers import gru
     from ..neural.runtime import tf
 
-    states = gru(weights, "encoder", embed(weights["embedding"], words))
+    states = gru(_terms(weights, "encoder", words), weights["encoder.recurrent"])
     lengths = tf.math.count_nonzero(words != PADDING, axis=1)
     return tf.gather(states, lengths - 1, batch_dims=1)
 
@@ -138,14 +141,21 @@ def neighbour_loss(
     weights: Tensors, before: Tensor, middle: Tensor, after: Tensor, *noise: Tensor
 ) -> Tensor:
     """The cross-entropy of the words `before` and `after`, given the vector of `middle`."""
-    from ..neural.layers import embed, gru, predicted, sampled_softmax
+    from ..neural.layers import gru, predicted, sampled_softmax
     from ..neural.runtime import tf
 
     thought, loss = encode(weights, middle), 0.0
     for name, words in ("previous", before), ("next", after):
         so_far = tf.pad(words[:, :-1], [[0, 0], [1, 0]], constant_values=PADDING)
-        thoughts = tf.tile(thought[:, None], [1, tf.shape(words)[1], 1])
-        inputs = tf.concat([embed(weights["embedding"], so_far), thoughts], axis=2)
-        states, targets, _ = predicted(gru(weights, name, inputs), words)
+        terms = _terms(weights, name, so_far) + (thought @ weights[f"{name}.thought"])[:, None]
+        states, targets, _ = predicted(gru(terms, weights[f"{name}.recurrent"]), words)
         loss += tf.reduce_sum(sampled_softmax(weights, states, targets, *noise))
     return loss
+
+
+def _terms(weights: Tensors, name: str, words: Tensor) -> Tensor:
+    from ..neural.layers import embed
+    from ..neural.runtime import tf
+
+    vectors = embed(weights["embedding"], words)
+    return tf.tensordot(vectors, weights[f"{name}.kernel"], 1) + weights[f"{name}.bias"]
