@@ -16,6 +16,7 @@ from .lsa import Lsa
 from .nb_bow import NbBow
 from .pretrained import Pretrained
 from .rnnlm import Rnnlm
+from .search import Search
 from .skip_thought import SkipThought
 from .word2vec import Word2Vec
 
@@ -38,3 +39,4 @@ def register_vectorizers(register: Register) -> None:
     register(SkipThought)
     register(Pretrained)
     register(FastText)
+    register(Search)

@@ -45,6 +45,13 @@ class Vectorizer(Component):
         """Override in a model that has a vector for each word, once fitted."""
         return None
 
+    def encodes_labels(self) -> bool:
+        """Whether a row's features can give its label away.
+
+        If so, the vectorizer is fitted again for each set of rows that a classifier holds out.
+        """
+        return self.supervised
+
 
 class Combination(Vectorizer):
     """A vectorizer made of others. In a run, each part's features come from the cache."""
@@ -67,6 +74,9 @@ class Combination(Vectorizer):
 
     def transform(self, docs: Documents) -> Features:
         return self.combine([part.transform(docs) for part in self.parts])
+
+    def encodes_labels(self) -> bool:
+        return any(part.encodes_labels() for part in self.parts)
 
 
 def is_supervised(vectorizer: Vectorizer) -> bool:

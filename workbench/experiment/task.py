@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.api import Evaluator, Features, Training, metrics
-from workbench.api.vectorizer import is_supervised
 from workbench.catalog.descriptions import Choice
 from workbench.catalog.loading import instantiate
 from workbench.catalog.manifest import Manifest
@@ -120,7 +119,7 @@ def training_rows(
     n_classes: int,
     metric: str,
 ) -> Training:
-    supervised = is_supervised(instantiate(vectorizer))
+    supervised = instantiate(vectorizer).encodes_labels()
     refit = _refit(featurizer, vectorizer, classifier, split) if supervised else None
     features = checks.for_evaluator(classifier, featured.train)
     return Training(features, split.labels.copy(), n_classes, split.inner.copy(), metric, refit)
