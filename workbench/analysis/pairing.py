@@ -70,6 +70,9 @@ class Paired:
             gaps = [a[0] - b[0] for a, b in zip(ours, theirs, strict=True)]
             if len(gaps) < 2:
                 return Difference(gaps[0], (-1, 1), 1)
+            # Macro-F1 and balanced accuracy come from all folds together, not from their mean.
+            pooling = self.score(first) - self.score(second) - fmean(gaps)
+            gaps = [gap + pooling for gap in gaps]
             overlap = max(_overlap(ours), _overlap(theirs))
             return statistics.corrected_t(gaps, overlap, 1 / max(fold[2] for fold in ours))
         one, other = self._outcomes(first.run_id), self._outcomes(second.run_id)

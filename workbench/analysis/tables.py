@@ -92,6 +92,13 @@ def markdown_text(value: Any) -> str:
     return re.sub(r"[\\`*\[\]<>|&~$]|(?<!\w)_|_(?!\w)", r"\\\g<0>", shown(value))
 
 
+def markdown_paragraph(text: str) -> str:
+    """At the start of a line, more characters have a meaning: they open a heading or a list."""
+    return re.sub(
+        r"^(\d*)((?<=\d)[.)](?= |$)|(?<!\d)[#+=-])", r"\1\\\2", markdown_text(text).strip()
+    )
+
+
 def latex_text(value: Any) -> str:
     return shown(value).translate(_LATEX)
 
@@ -101,7 +108,7 @@ def to_markdown(table: Table) -> str:
         return f"| {' | '.join(map(markdown_text, cells))} |\n"
 
     lines = map(line, (table.columns, ["---"] * len(table.columns), *table.rows))
-    return "".join(lines) + (f"\n{markdown_text(table.caption)}\n" if table.caption else "")
+    return "".join(lines) + (f"\n{markdown_paragraph(table.caption)}\n" if table.caption else "")
 
 
 def to_latex(table: Table) -> str:

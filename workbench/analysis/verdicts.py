@@ -14,7 +14,8 @@ _NAMED = 6
 def title(group: Group) -> str:
     run = group.best.run
     split = counted(run.n_folds, "fold") if run.n_folds > 1 else "one split"
-    return f"{group.dataset}: {METRIC_NAMES[group.metric]} in %, {split}, seed {run.seed}"
+    seed = f", seed {run.seed}" * (not _seeds_vary(group))
+    return f"{group.dataset}: {METRIC_NAMES[group.metric]} in %, {split}{seed}"
 
 
 def group_table(group: Group) -> Table:
@@ -22,7 +23,7 @@ def group_table(group: Group) -> Table:
         gap = entry.difference
         verdict = "best" if gap is None else "tied" if entry.tied else "worse"
         return [
-            entry.name,
+            entry.name + f"  seed {entry.run.seed}" * _seeds_vary(group),
             f"{100 * entry.score:.1f}{'!' * entry.run.leaky}",
             "{:.1f} to {:.1f}".format(*(100 * end for end in entry.interval)),
             "{:+.1f} ({:+.1f} to {:+.1f})".format(*(100 * x for x in (gap.value, *gap.interval)))
@@ -103,6 +104,11 @@ def listed(names: Sequence[str]) -> str:
     return ", ".join(names[:-1]) + " or " * (len(names) > 1) + names[-1]
 
 
+def _seeds_vary(group: Group) -> bool:
+    """They can on an official split, which no seed changes."""
+    return len({entry.run.seed for entry in group.entries}) > 1
+
+
 def _above_majority(group: Group, leaders: Sequence[Entry]) -> str:
     best = group.best
     floor = baseline(group.metric, best.run.majority, best.run.n_classes) or 0
@@ -110,7 +116,8 @@ def _above_majority(group: Group, leaders: Sequence[Entry]) -> str:
     if best.interval[0] <= floor:
         return f"Nothing here is clearly above {majority}. Check the labels, or add documents."
     leads = dict.fromkeys(f"{100 * (entry.score - floor):.1f}" for entry in (leaders[-1], best))
-    return f"{'They are' if len(leaders) > 1 else 'It is'} {' to '.join(leads)} points above {majority}."
+    subject = "They are" if len(leaders) > 1 else "It is"
+    return f"{subject} {' to '.join(leads)} points above {majority}."
 
 
 def _p(value: float) -> str:

@@ -44,7 +44,8 @@ def studies(name: str | None, form: str) -> None:
     "-d", "--dataset", "datasets", multiple=True, metavar="NAME", help="Only this data set."
 )
 @click.option("--all", "whole", is_flag=True, help="Show the data sets that have no run too.")
-def report(study: str, out: Path, datasets: tuple[str, ...], whole: bool) -> None:
+@click.option("--quick", is_flag=True, help="Leave out the length, Zipf and PCA plots.")
+def report(study: str, out: Path, datasets: tuple[str, ...], whole: bool, quick: bool) -> None:
     """Write a study's report: one HTML page, and tables as Markdown, CSV and LaTeX.
 
     STUDY is the name or file that was run. A cell with no run reads "not run", with the time that
@@ -59,7 +60,9 @@ def report(study: str, out: Path, datasets: tuple[str, ...], whole: bool) -> Non
     from workbench.client.reports import gather
 
     with preparing() as progress:
-        contents = gather(connect(), study, datasets, whole=whole, progress=progress)
+        contents = gather(
+            connect(), study, datasets, whole=whole, data_plots=not quick, progress=progress
+        )
     for problem in contents.problems:
         say(problem)
     click.echo(write(contents, out))

@@ -23,7 +23,7 @@ from workbench.studies.narrowing import narrow
 
 _DATASETS_DRAWN = 12
 _PROJECTIONS = 9
-_REFIT_SECONDS = 15  # features may have left the cache, and a report should not train for long
+_REFIT_SECONDS = 20  # in all: features may have left the cache, and a report should be quick
 
 
 def gather(
@@ -32,6 +32,7 @@ def gather(
     datasets: Sequence[str] = (),
     *,
     whole: bool = False,
+    data_plots: bool = True,
     progress: Progress | None = None,
 ) -> Contents:
     """Without `whole` or `datasets`, it covers the data sets on which the study has any run."""
@@ -60,12 +61,13 @@ def gather(
     shown = list(dict.fromkeys(run for sheet in sheets for run in sheet.runs))
     details = {run: client.store.detail(run.run_id) for run in shown}
     profiles, projections = {}, {}
-    for dataset in list(dict.fromkeys(run.dataset for run in shown))[:_DATASETS_DRAWN]:
+    drawn = list(dict.fromkeys(run.dataset for run in shown)) if data_plots else []
+    for dataset in drawn[:_DATASETS_DRAWN]:
         with optional(f"plots of {short(dataset)}"):
             profiles[short(dataset)] = inspecting.overview(
                 client, dataset, progress=progress
             ).profile
-    for title, run in _worth_projecting(sheets).items():
+    for title, run in _worth_projecting(sheets if data_plots else ()).items():
         with optional(f"PCA of {title}"):
             function = "workbench.analysis.inspection:projection"
             projections[title] = client.isolated.call(function, details[run].plan)
@@ -125,16 +127,19 @@ def _worth_projecting(sheets: Sequence[Sheet]) -> dict[str, Run]:
         for sheet in sheets
         for (row, _), entry in sheet.entries.items()
         for run in entry.runs
-        if not run.source_dataset
-        and (run.fit_seconds or 0) + (run.transform_seconds or 0) < _REFIT_SECONDS
+        if not run.source_dataset and _refit_seconds(run) < _REFIT_SECONDS / 2
     ]
     for row, run in sorted(cells, key=lambda cell: -(cell[1].score or 0)):
         title = f"{short(run.dataset)}: {row}"
         best.setdefault(run.dataset, {}).setdefault(run.vectorizer.partition(":")[0], (title, run))
     turns = [(turn, pair) for each in best.values() for turn, pair in enumerate(each.values())]
-    return dict(
-        sorted(
-            (pair for _, pair in sorted(turns, key=lambda t: t[0])[:_PROJECTIONS]),
-            key=lambda p: p[0],
-        )
-    )
+    chosen: dict[str, Run] = {}
+    for _, (title, run) in sorted(turns, key=lambda turn: turn[0]):
+        seconds = sum(map(_refit_seconds, (run, *chosen.values())))
+        if len(chosen) < _PROJECTIONS and seconds < _REFIT_SECONDS:
+            chosen[title] = run
+    return {title: chosen[title] for title in sorted(chosen)}
+
+
+def _refit_seconds(run: Run) -> float:
+    return (run.fit_seconds or 0) + (run.transform_seconds or 0)

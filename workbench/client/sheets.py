@@ -11,17 +11,18 @@ from workbench.analysis.matrix import Matrix
 from workbench.analysis.pairing import marks
 from workbench.analysis.report import epochs
 from workbench.analysis.report.sheets import Entry, Sheet
-from workbench.catalog.descriptions import Choice
 from workbench.client import datasets
 from workbench.client.client import Client
+from workbench.client.departures import Departures
 from workbench.client.estimates import planned_time
 from workbench.errors import InputError, PluginError
-from workbench.experiment.study import Recipe, Study
+from workbench.experiment.study import Recipe
 from workbench.isolated import Progress
 from workbench.store.records import Run
 from workbench.studies.definition import BY_EPOCH, OF_TEXT, Cell, Definition, Layout
-from workbench.studies.loading import runs_of
+from workbench.studies.loading import runs_of, uses_vectors, vectors_at_hand
 from workbench.studies.published import published
+from workbench.text import counted
 
 Place = tuple[str, str]
 
@@ -33,6 +34,7 @@ class Filler:
         """`among` limits it to these run ids."""
         self._client, self._definition, self._store = client, definition, client.store
         self._choose = cache(client.manifest().choose)
+        self._departures = Departures(client).of
         self._profile = cache(
             lambda spec, chain: datasets.overview(client, spec, chain=chain).profile
         )
@@ -42,6 +44,7 @@ class Filler:
             if (run := runs.get(member.run_id)) and (among is None or run.run_id in among):
                 self._filed[member.part, member.label, run.dataset].append(run)
         self._estimates: dict[Recipe, float] = {}
+        self._guessed: set[Recipe] = set()
 
     def runs(self, cell: Cell) -> list[Run]:
         recipe = cell.recipe
@@ -53,23 +56,30 @@ class Filler:
     def estimate(self, progress: Progress | None = None) -> Iterator[str]:
         """Plan the cells that have no finished run, and say why any could not be."""
         missing: dict[str, list[Cell]] = defaultdict(list)
+        problems: dict[str, None] = {}
+        unfetched = self._definition.vectors and not vectors_at_hand(self._definition)
         for cell in self._definition.cells:
-            if not any(run.status == "done" for run in self.runs(cell)):
+            if any(run.status == "done" for run in self.runs(cell)):
+                continue
+            try:
+                self._choose("vectorizer", cell.recipe.vectorizer)
+                if unfetched and uses_vectors(cell.recipe):
+                    raise InputError("A report does not download word vectors.")
                 missing[cell.recipe.dataset].append(cell)
+            except InputError as error:
+                problems[f"No estimates for {cell.recipe.label}: {error}"] = None
+        yield from problems
         for dataset, cells in missing.items():
             study = runs_of(replace(self._definition, cells=tuple(cells)))
             try:
-                planned = (
-                    self._client.plan(Study(study.recipes), progress) if study.recipes else None
-                )
+                planned = self._client.plan(study, progress)
             except (InputError, PluginError) as error:
                 yield f"No estimates for {dataset}: {error}"
                 continue
-            if planned:
-                seconds = planned_time(self._client, planned, shared=False).by_run
-                self._estimates |= {
-                    _slot(run.recipe): seconds[run.plan.run_id] for run in planned.runs
-                }
+            estimate = planned_time(self._client, planned, shared=False)
+            slots = {_slot(run.recipe): run.plan.run_id for run in planned.runs}
+            self._estimates |= {slot: estimate.by_run[run_id] for slot, run_id in slots.items()}
+            self._guessed |= {slot for slot, run_id in slots.items() if run_id in estimate.guessed}
 
     def sheets(self) -> list[Sheet]:
         by_place: dict[str, dict[Place, list[Cell]]] = defaultdict(lambda: defaultdict(list))
@@ -117,7 +127,8 @@ class Filler:
         if not done:
             known = [self._estimates.get(_slot(cell.recipe)) for cell in cells]
             status = runs[0].status if runs and runs[0].status != "cancelled" else "not run"
-            return Entry(status=status, estimate=sum(filter(None, known)) or None)
+            seconds = sum(filter(None, known)) or None
+            return Entry(status=status, estimate=seconds, guessed=_slot(recipe) in self._guessed)
         # Of the runs on the latest data, the one that is nearest to what the study asks for.
         best = max(
             (run for run in done if run.data_key == done[0].data_key),
@@ -127,7 +138,7 @@ class Filler:
         entry = self._measured(layout, list(seeds.values()))
         departures = [] if layout.value in OF_TEXT else self._departures(recipe, best)
         if len(seeds) != len(cells):
-            departures.append(f"{len(seeds)} seed{'s' * (len(seeds) > 1)}")
+            departures.append(counted(len(seeds), "seed"))
         return replace(entry, departures=tuple(departures))
 
     def _measured(self, layout: Layout, runs: Sequence[Run]) -> Entry:
@@ -138,13 +149,16 @@ class Filler:
                 stdev(values) if len(values) > 1 else runs[0].score_std and 100 * runs[0].score_std
             )
         n_train = self._store.folds(runs[0].run_id)[0].n_train if layout.curve else None
-        return Entry(tuple(runs), fmean(values) if values else None, spread, n_train=n_train)
+        mean, leaky = fmean(values) if values else None, any(run.leaky for run in runs)
+        return Entry(tuple(runs), mean, spread, n_train=n_train, leaky=leaky)
 
     def _value(self, value: str, run: Run) -> float | None:
         if value in BY_EPOCH:
             return epochs.summary(epochs.curve(self._store, run), value)
         if value in OF_TEXT:
-            return getattr(self._profile(run.dataset, run.preprocessor), value)
+            with suppress(InputError):  # the data may be gone
+                return getattr(self._profile(run.dataset, run.preprocessor), value)
+            return None
         if value in ("score", "error"):
             return (
                 None
@@ -152,34 +166,6 @@ class Filler:
                 else 100 * (run.score if value == "score" else 1 - run.score)
             )
         return getattr(run, value)
-
-    def _departures(self, recipe: Recipe, run: Run) -> list[str]:
-        found = [f"by {run.metric}"] * (recipe.metric not in (None, run.metric))
-        for kind in ("vectorizer", "evaluator", "protocol"):
-            with suppress(InputError):  # its plugin may be gone
-                asked, ran = (self._choose(kind, getattr(each, kind)) for each in (recipe, run))
-                found += _differences(asked, ran, run)
-        return list(dict.fromkeys(found))
-
-
-def _differences(asked: Choice, ran: Choice, run: Run) -> Iterator[str]:
-    pairs = list(zip(asked.family(), ran.family(), strict=False))
-    if any(ours.description is not theirs.description for ours, theirs in pairs):
-        yield ran.spec
-        return
-    for ours, theirs in pairs:
-        for key, option in ours.description.options.items():
-            value, what = theirs.values[key], (ours.description.kind, key)
-            if option.nested or value == ours.values[key]:
-                continue
-            if what == ("protocol", "max_folds"):
-                if value == run.n_folds < theirs.values["folds"]:
-                    yield f"{value} of {theirs.values['folds']} folds"
-            elif what == ("protocol", "sample"):
-                if value == run.n_documents:
-                    yield f"sample of {value:,}"
-            else:
-                yield str(value) if key == "vectors" else f"{key}={option.write(value)}"
 
 
 def _method(run: Run) -> tuple[str, ...]:

@@ -170,6 +170,7 @@ class _Grid:
             special = self._when.get(dataset.spec.partition(":")[0])
             scopes = (special, *chain) if special else chain
             axes = [_innermost(axis, scopes).terms(axis) or [_default(axis)] for axis in AXES[1:]]
+            axes[-1] = [self._with_source_located(protocol) for protocol in axes[-1]]
             self._count += prod(map(len, axes)) * len(seeds)
             refuse_above_limit(self._count)
             for *terms, seed in product(*axes, seeds):
@@ -189,6 +190,16 @@ class _Grid:
         for key in options.keys() & {"path", "test", "dev", "unlabelled"}:
             options[key] = specs.quote(locate(specs.unquote(options[key])))
         return replace(term, spec=specs.write(locate(name), options))
+
+    def _with_source_located(self, protocol: Term) -> Term:
+        with at(protocol.place):
+            name, options = specs.parse(protocol.spec)
+        if "source" not in options:
+            return protocol
+        source = self._located(replace(protocol, spec=specs.unnest(options["source"])))
+        return replace(
+            protocol, spec=specs.write(name, options | {"source": specs.nest(source.spec)})
+        )
 
 
 def _innermost(key: str, chain: Sequence[Section]) -> Section:

@@ -11,7 +11,7 @@ from workbench.errors import InputError, unknown
 from workbench.experiment.study import Recipe, Study
 from workbench.studies.definition import Definition
 from workbench.studies.fields import at
-from workbench.studies.narrowing import Changes, is_column, narrow, with_option
+from workbench.studies.narrowing import Changes, is_column, narrow, uses, with_option
 from workbench.workspace import Workspace
 
 _FILES = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.toml"))}
@@ -75,7 +75,7 @@ def with_datasets(text: str, name: str, folder: Path, datasets: Sequence[str]) -
 
 def runs_of(definition: Definition, changes: Changes | None = None) -> Study:
     recipes = [cell.recipe for cell in definition.cells]
-    if vectors := _vectors_at_hand(definition):
+    if vectors := vectors_at_hand(definition):
         recipes = [with_option(recipe, "pretrained", "vectors", vectors) for recipe in recipes]
     elif definition.advice:  # advice never waits for a download
         recipes = [recipe for recipe in recipes if not uses_vectors(recipe)]
@@ -84,7 +84,7 @@ def runs_of(definition: Definition, changes: Changes | None = None) -> Study:
 
 
 def uses_vectors(recipe: Recipe) -> bool:
-    return with_option(recipe, "pretrained", "", "") != with_option(recipe, "", "", "")
+    return uses(recipe, "pretrained")
 
 
 def grid_file(
@@ -118,7 +118,8 @@ def grid_file(
     return tomli_w.dumps({key: value for key, value in keys.items() if value})
 
 
-def _vectors_at_hand(definition: Definition) -> str | None:
+def vectors_at_hand(definition: Definition) -> str | None:
+    """The first of the study's word vectors that needs no download."""
     workspace = Workspace.locate()
     files = catalogue.downloads(workspace) if definition.vectors else {}
     for file, called in definition.vectors.items():

@@ -10,6 +10,7 @@ from workbench.experiment.study import Recipe
 from workbench.studies.definition import Cell, source_of
 
 _CHANGEABLE = ("vectorizer", "evaluator", "protocol")
+_NESTING = ("parts", "vectorizer")
 
 
 @dataclass(frozen=True)
@@ -30,8 +31,8 @@ class Changes:
             name, dot, option = target.rpartition(".")
             if not (dot and equals):
                 raise InputError(f'Write "{setting}" as component.option=value: doc2vec.epochs=10.')
-            used = {specs.parse(getattr(r, axis))[0] for r in recipes for axis in _CHANGEABLE}
-            if name not in used:
+            if not any(uses(recipe, name) for recipe in recipes):
+                used = {specs.parse(getattr(r, axis))[0] for r in recipes for axis in _CHANGEABLE}
                 raise unknown("component among the runs", name, used)
             changed = [with_option(recipe, name, option, value) for recipe in changed]
         return [
@@ -49,23 +50,33 @@ class Changes:
         name, options = specs.parse(recipe.protocol)
         if self.sample:
             options["sample"] = str(self.sample)
-        if self.max_folds and name != "official":
-            options["max_folds"] = str(self.max_folds)
+        one_split = name == "official" or (
+            name == "transfer" and options.get("classifier") != "target"
+        )
+        if self.max_folds and not one_split:
+            # A limit that cuts nothing would only make the same run under another id.
+            limits = (options.get(key, "") for key in ("folds", "max_folds"))
+            if all(self.max_folds < int(limit) for limit in limits if limit.isdecimal()):
+                options["max_folds"] = str(self.max_folds)
         return specs.write(name, options)
 
 
 def with_option(recipe: Recipe, component: str, option: str, value: str) -> Recipe:
-    """`recipe` with this option set wherever the component occurs, in a `concat` too."""
+    """`recipe` with this option set wherever the component occurs, inside another too."""
 
     def change(spec: str) -> str:
         name, options = specs.parse(spec)
-        if "parts" in options:
-            parts = map(specs.unnest, specs.split(options["parts"], "+"))
-            options["parts"] = "+".join(specs.nest(change(part)) for part in parts)
+        for key in options.keys() & _NESTING:
+            parts = map(specs.unnest, specs.split(options[key], "+"))
+            options[key] = "+".join(specs.nest(change(part)) for part in parts)
         return specs.write(name, options | {option: value} if name == component else options)
 
     changed = {axis: change(getattr(recipe, axis)) for axis in _CHANGEABLE}
     return replace(recipe, **changed)  # type: ignore[arg-type]
+
+
+def uses(recipe: Recipe, component: str) -> bool:
+    return with_option(recipe, component, "", "") != with_option(recipe, "", "", "")
 
 
 def matches(wanted: str, spec: str) -> bool:

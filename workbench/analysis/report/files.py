@@ -10,7 +10,14 @@ from workbench.analysis.report import figures, provenance
 from workbench.analysis.report.contents import Contents
 from workbench.analysis.report.page import page
 from workbench.analysis.report.sheets import Sheet
-from workbench.analysis.tables import latex_text, markdown_text, to_csv, to_latex, to_markdown
+from workbench.analysis.tables import (
+    latex_text,
+    markdown_paragraph,
+    markdown_text,
+    to_csv,
+    to_latex,
+    to_markdown,
+)
 from workbench.errors import InputError
 
 _PAGE = "report.html"
@@ -30,10 +37,10 @@ _ROWS_A_PAGE = 30
 
 def write(contents: Contents, folder: Path) -> Path:
     """Write the page, the whole as Markdown and LaTeX, and each table and figure alone."""
-    sheets = {
-        _slug(number, section.sheet.layout.name): section.sheet
-        for number, section in enumerate(contents.sections, 1)
-    }
+    sheets: dict[str, Sheet] = {}
+    for number, section in enumerate(contents.sections, 1):
+        name = _slug(section.sheet.layout.name)
+        sheets[f"{name}.{number}" if name in sheets else name] = section.sheet
     pictures = [figures.of_section(section, contents.details) for section in contents.sections]
     of_data = figures.of_data(contents)
     files = {
@@ -43,12 +50,12 @@ def write(contents: Contents, folder: Path) -> Path:
         "runs.csv": to_csv(provenance.runs(contents)),
     }
     for (name, sheet), section in zip(sheets.items(), contents.sections, strict=True):
-        files[f"{name}.md"] = to_markdown(sheet.table())
-        files[f"{name}.tex"] = to_latex(sheet.table())
-        files[f"{name}.csv"] = to_csv(sheet.records())
+        files[f"tables/{name}.md"] = "\n".join(_markdown_sheet(sheet))
+        files[f"tables/{name}.tex"] = to_latex(sheet.table())
+        files[f"tables/{name}.csv"] = to_csv(sheet.records())
         if section.comparison:
-            files[f"{name}-tests.csv"] = to_csv(verdicts.records(section.comparison))
-    for name, drawn in zip((*sheets, "data"), (*pictures, of_data), strict=True):
+            files[f"tables/{name}.tests.csv"] = to_csv(verdicts.records(section.comparison))
+    for name, drawn in zip((*sheets, "_data"), (*pictures, of_data), strict=True):
         files |= {f"figures/{name}-{n}.svg": picture.svg for n, picture in enumerate(drawn, 1)}
     _refuse_to_overwrite(folder, files)
     for name, text in files.items():
@@ -68,18 +75,22 @@ def _refuse_to_overwrite(folder: Path, files: Mapping[str, str]) -> None:
 
 
 def _markdown(contents: Contents) -> Iterator[str]:
-    def paragraphs(*texts: str) -> Iterator[str]:
-        return (f"{markdown_text(each)}\n" for each in _paragraphs(*texts))
-
     yield f"# {markdown_text(contents.name)}\n"
-    yield from paragraphs(contents.summary, contents.notes)
+    yield from _markdown_paragraphs(contents.summary, contents.notes, *contents.problems)
     for sheet in (section.sheet for section in contents.sections):
         yield f"## {markdown_text(sheet.layout.name or 'Results')}\n"
-        yield from paragraphs(sheet.layout.notes)
-        yield to_markdown(sheet.table())
-        yield from paragraphs(sheet.agreement())
+        yield from _markdown_paragraphs(sheet.layout.notes)
+        yield from _markdown_sheet(sheet)
     for heading, table in provenance.tables(contents).items():
         yield f"## {heading}\n\n{to_markdown(table)}"
+
+
+def _markdown_sheet(sheet: Sheet) -> list[str]:
+    return [to_markdown(sheet.table()), *_markdown_paragraphs(sheet.agreement())]
+
+
+def _markdown_paragraphs(*texts: str) -> list[str]:
+    return [f"{markdown_paragraph(each)}\n" for each in _paragraphs(*texts)]
 
 
 def _latex(contents: Contents, sheets: Sequence[Sheet]) -> Iterator[str]:
@@ -100,5 +111,5 @@ def _paragraphs(*texts: str) -> list[str]:
     return [each.strip() for text in texts for each in text.split("\n\n") if each.strip()]
 
 
-def _slug(number: int, name: str) -> str:
-    return "-".join([str(number), *re.findall("[a-z0-9]+", name.lower() or "results")])[:60]
+def _slug(name: str) -> str:
+    return "-".join(re.findall("[a-z0-9]+", name.lower()))[:60] or "results"

@@ -47,13 +47,12 @@ class Entry:
     """Why there is no value."""
     estimate: float | None = None
     """Seconds that it would take on one core."""
+    guessed: bool = False
+    """Whether the estimate is of a method that was never timed with these options."""
     published: float | None = None
     mark: Mark | None = None
     n_train: int | None = None
-
-    @property
-    def leaky(self) -> bool:
-        return any(run.leaky for run in self.runs)
+    leaky: bool = False
 
 
 @dataclass(frozen=True)
@@ -118,9 +117,11 @@ class Sheet:
         if entry.value is not None:
             spread = "" if entry.spread is None else f" ±{entry.spread:.1f}"
             leaky = "!" * (entry.leaky and self.layout.value in _IN_POINTS)
-            ours = f"{self.number(row, entry.value)}{spread}{leaky}{MARKS.get(entry.mark, '')}"
+            # The mark goes first: after the figure, = would seem to say that it equals the next.
+            mark = MARKS.get(entry.mark, "")
+            ours = f"{mark} {self.number(row, entry.value)}{spread}{leaky}".strip()
         elif entry.estimate is not None:
-            remarks = (f"about {duration(entry.estimate)}",)
+            remarks = (f"{'perhaps' if entry.guessed else 'about'} {duration(entry.estimate)}",)
         theirs = "" if entry.published is None else f"({self.number(row, entry.published)})"
         return ours, theirs, ", ".join(remarks)
 
@@ -159,7 +160,13 @@ class Sheet:
             f"In parentheses: {'; '.join(self.credits)}.": any(
                 entry.published is not None for entry in entries
             ),
+            "A remark in a cell says how its run departs from the study.": any(
+                entry.departures for entry in entries if entry.runs
+            ),
             "Estimated times are for one core.": any(entry.estimate for entry in entries),
+            '"Perhaps" marks a method that was not timed with these options.': any(
+                entry.guessed for entry in entries
+            ),
         }
         return " ".join(sentence for sentence, wanted in said.items() if wanted)
 
@@ -175,7 +182,8 @@ class Sheet:
         close = sum(abs(gap) <= _CLOSE for gap in gaps.values())
         far = [f"{row} on {c} ({gap:+.1f})" for (row, c), gap in gaps.items() if abs(gap) > _FAR]
         return (
-            f"Within {_CLOSE} points of the published figure: {close} of {counted(len(gaps), 'cell')}. "
+            f"Within {_CLOSE} points of the published figure: "
+            f"{close} of {counted(len(gaps), 'cell')}. "
             f"More than {_FAR:g} points away: {', '.join(far) or 'none'}."
         )
 
@@ -199,13 +207,19 @@ def _differences(
 
 
 def _means(entries: Mapping[tuple[str, str], Entry]) -> dict[tuple[str, str], Entry]:
-    values: dict[tuple[str, str], list[float]] = {}
+    cells: dict[tuple[str, str], list[Entry]] = {}
     for margin in (lambda r, c: (r, MEAN), lambda r, c: (MEAN, c), lambda r, c: (MEAN, MEAN)):
         for at, entry in entries.items():
-            if entry.value is not None:
-                values.setdefault(margin(*at), []).append(entry.value)
-    return {at: _mean(each) for at, each in values.items()}
+            cells.setdefault(margin(*at), []).append(entry)
+    return {at: _mean(each) for at, each in cells.items()}
 
 
-def _mean(values: Sequence[float]) -> Entry:
-    return Entry(value=fmean(values), departures=(f"of {len(values)}",))
+def _mean(entries: Sequence[Entry]) -> Entry:
+    known = [entry for entry in entries if entry.value is not None]
+    if not known:
+        return Entry(status="not run")
+    return Entry(
+        value=fmean(entry.value or 0 for entry in known),
+        departures=(f"of {counted(len(known), 'cell')}",),
+        leaky=any(entry.leaky for entry in known),
+    )
