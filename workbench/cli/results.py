@@ -56,6 +56,9 @@ def results(
     runs = narrowed([run for run in runs if run.status == "done"], datasets, vectorizers)
     if ids and form not in ("csv", "json"):
         names = ["run_id", "dataset", "vectorizer", "evaluator", "metric", "score", "leaky"]
+        others = "preprocessor", "protocol", "seed"
+        names[4:4] = [name for name in others if len({getattr(run, name) for run in runs}) > 1]
+        names.append("finished_at")  # tells the runs of an edited plugin apart
         runs.sort(key=lambda run: (run.dataset, -(run.score or 0)))
         show(Table(names, [[getattr(run, name) for name in names] for run in runs]), form)
     else:
