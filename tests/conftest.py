@@ -8,6 +8,7 @@ from hypothesis import settings
 
 from workbench.workspace import Workspace
 
+os.environ["WORKBENCH_IDLE_SECONDS"] = "0"  # no runner outlives its test
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
     os.environ[variable] = "1"
 

@@ -25,9 +25,11 @@ class Model(NamedTuple):
     documents: Table
     keep: Numbers
     window: int
-    share: int
-    """The most skip-gram contexts, or words of other objectives, that share a draw of noise."""
-    share_in_document: int
+    looks_ahead: bool
+    contexts_a_draw: int
+    """The most skip-gram contexts that share a draw of noise."""
+    words_a_draw: int
+    """The predicted words that share one in the other objectives."""
     corruption: float
 
 
@@ -53,11 +55,12 @@ class Desk(NamedTuple):
 
 
 @operation
-def surround(tokens: Ids, position: int, window: int, desk: Desk, scratch: Scratch) -> int:
+def surround(tokens: Ids, position: int, model: Model, desk: Desk, scratch: Scratch) -> int:
     """Put the window's words in `desk.context`. Its reach is random, so near words count more."""
-    reach = 1 + int(uniform(scratch.random) * window)
+    reach = 1 + int(uniform(scratch.random) * model.window)
     first = position - reach if position > reach else 0
-    last = position + reach if position + reach < len(tokens) else len(tokens) - 1
+    last = position + reach * model.looks_ahead
+    last = last if last < len(tokens) else len(tokens) - 1
     for j in range(first, last):
         desk.context[j - first] = tokens[j + (j >= position)]
     return last - first
@@ -74,12 +77,16 @@ def fetch_ahead(tokens: Ids, position: int, model: Model, outputs: Outputs) -> N
 def skip_gram(
     tokens: Ids, rate: float, model: Model, outputs: Outputs, desk: Desk, scratch: Scratch
 ) -> None:
+    served = share = model.contexts_a_draw
     for position in range(len(tokens)):
         fetch_ahead(tokens, position, model, outputs)
-        context = desk.context[: surround(tokens, position, model.window, desk, scratch)]
-        for start in range(0, len(context), model.share):
-            inputs = context[start : start + model.share]
-            draw_noise(outputs, scratch)
+        context = desk.context[: surround(tokens, position, model, desk, scratch)]
+        for start in range(0, len(context), share):
+            inputs = context[start : start + share]
+            served += len(inputs)
+            if served > share:
+                draw_noise(outputs, scratch)
+                served = len(inputs)
             predict(model.words, inputs, tokens[position : position + 1], rate, outputs, scratch)
             for i in range(len(inputs)):
                 add(model.words, inputs[i], 1.0, scratch.steps, i)
@@ -89,7 +96,7 @@ def skip_gram(
 def bag_of_words(
     tokens: Ids, document: Ids, rate: float, model: Model, outputs: Outputs, scratch: Scratch
 ) -> None:
-    share = model.share_in_document
+    share = model.words_a_draw
     for start in range(0, len(tokens), share):
         coming = tokens[start + share : start + 2 * share]
         for j in range(len(coming)):
@@ -117,7 +124,7 @@ def window_mean(
     period = _POSITIONS_A_CORRUPTION + len(sample) // 8
     for position in range(len(tokens)):
         fetch_ahead(tokens, position, model, outputs)
-        if position % model.share == 0:
+        if position % model.words_a_draw == 0:
             draw_noise(outputs, scratch)
         if corrupting and position % period == 0:
             for j in range(len(sample)):
@@ -126,7 +133,7 @@ def window_mean(
             mean(desk.rows, _CORRUPTED, len(sample), model.words, sample)
             mean(desk.rows, _OWED, 1, model.words, sample[:0])
 
-        context = desk.context[: surround(tokens, position, model.window, desk, scratch)]
+        context = desk.context[: surround(tokens, position, model, desk, scratch)]
         terms = len(context) + (model.objective != _CBOW)
         if not terms:
             continue

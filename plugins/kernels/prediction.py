@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .rows import Ids, Numbers, dots, fetch, mix, operation
-from .strips import Table
+from .strips import WIDTH, Table, load, store, zeros
 
 _LIMIT, _STEPS = 6, 512
 """As in gensim, the logistic function is a table, and a score past ±6 has no gradient."""
@@ -104,8 +104,7 @@ def predict(
     """Each of `table[inputs]` predicts each of `words`. Move the outputs; fill `scratch.steps`."""
     asked = scratch.asked[: pose(outputs, words, scratch)]
     loss = np.float32(0)
-    for i in range(len(inputs)):
-        dots(scratch.slopes[i], table, inputs[i], outputs.rows, asked)
+    dots(scratch.slopes, table, inputs, outputs.rows, asked)
     for i in range(len(inputs)):
         for j in range(len(asked)):
             answer, weight = scratch.answers[j], scratch.weights[j]
@@ -114,10 +113,15 @@ def predict(
             entry = np.uint32(place if place < _LAST else _LAST)
             scratch.slopes[i, j] = rate * weight * answer * _SLOPES[entry]
             loss += weight * _LOSSES[entry]
-    for i in range(len(inputs)):
-        mix(scratch.steps, i, False, scratch.slopes[i], outputs.rows, asked)
-    if not outputs.frozen:
-        for j in range(len(asked)):
-            mix(outputs.rows, asked[j], True, scratch.slopes[:, j], table, inputs)
+    # Strip by strip: whole rows of 300 numbers would not all stay in the first-level cache.
+    for strip in range(table.shape[1] // WIDTH):
+        for i in range(len(inputs)):
+            step = mix(zeros(), scratch.slopes[i], outputs.rows, asked, strip)
+            store(scratch.steps, i, strip, step)
+        for j in range(0 if outputs.frozen else len(asked)):
+            row = load(outputs.rows, asked[j], strip)
+            store(
+                outputs.rows, asked[j], strip, mix(row, scratch.slopes[:, j], table, inputs, strip)
+            )
     scratch.totals[0] += loss
     scratch.totals[1] += len(inputs) * len(words)

@@ -37,3 +37,5 @@ class Recipe:
     threads: int = 1
     shared_negatives: bool = True
     corruption: float = 0.0
+    looks_ahead: bool = True
+    """Whether the window holds the words after the predicted one too."""

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .jit import inlined
-from .strips import WIDTH, Table, inner, load, plus, prefetch, store, zeros
+from .strips import WIDTH, Strip, Table, inner, load, plus, prefetch, store, zeros
 
 Ids = NDArray[np.int32]
 Numbers = NDArray[np.float32]
@@ -24,23 +24,21 @@ def fetch(table: Table, row: int) -> None:
 
 
 @operation
-def dots(scores: Numbers, source: Table, row: int, table: Table, ids: Ids) -> None:
-    """scores[j] = source[row] · table[ids[j]]"""
-    for strip in range(table.shape[1] // WIDTH):
-        held = load(source, row, strip)
-        for j in range(len(ids)):
-            part = inner(held, load(table, ids[j], strip))
-            scores[j] = scores[j] + part if strip else part
+def dots(scores: Table, source: Table, rows: Ids, table: Table, ids: Ids) -> None:
+    """scores[i, j] = source[rows[i]] · table[ids[j]]. `scores` needs two columns to spare."""
+    last = len(ids) - 1
+    for j in range(0, len(ids), 3):
+        three = ids[j], ids[j + (j < last)], ids[j + 2 if j + 2 < last else last]
+        for i in range(len(rows)):
+            scores[i, j], scores[i, j + 1], scores[i, j + 2] = inner(source, rows[i], table, three)
 
 
 @operation
-def mix(target: Table, row: int, keep: bool, weights: Numbers, table: Table, ids: Ids) -> None:
-    """target[row] = Σ weights[j] table[ids[j]], on top of what it holds if `keep`"""
-    for strip in range(table.shape[1] // WIDTH):
-        total = load(target, row, strip) if keep else zeros()
-        for j in range(len(ids)):
-            total = plus(total, weights[j], load(table, ids[j], strip))
-        store(target, row, strip, total)
+def mix(total: Strip, weights: Numbers, table: Table, ids: Ids, strip: int) -> Strip:
+    """total + Σ weights[j] table[ids[j]], in one strip"""
+    for j in range(len(ids)):
+        total = plus(total, weights[j], load(table, ids[j], strip))
+    return total
 
 
 @operation

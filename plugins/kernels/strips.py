@@ -6,7 +6,6 @@ AVX2's sixteen registers free, and rows of 100, 200 and 300 fit with 4% of paddi
 row is therefore not compiled in: one kernel serves every dimension.
 """
 
-from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -25,7 +24,6 @@ WIDTH = _LANES * _VECTORS
 _INT = ir.IntType(32)
 _VECTOR = ir.VectorType(ir.FloatType(), _LANES)
 _STRIP = ir.ArrayType(_VECTOR, _VECTORS)
-_FUSED = ("contract",)
 
 
 def padded(rows: int, size: int) -> Table:
@@ -36,17 +34,17 @@ def padded(rows: int, size: int) -> Table:
     return memory[start : start + rows * width].reshape(rows, width)
 
 
-class _Strip(types.Type):
+class Strip(types.Type):
     pass
 
 
-@register_model(_Strip)
-class _StripModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: _Strip) -> None:
+@register_model(Strip)
+class _Model(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: Strip) -> None:
         super().__init__(manager, kind, _STRIP)
 
 
-_strip = _Strip("Strip")
+_strip = Strip("Strip")
 
 
 @intrinsic
@@ -94,31 +92,39 @@ def plus(typing: Any, total: Any, scale: Any, term: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         single = builder.insert_element(_VECTOR(None), values[1], _INT(0))
         scales = _shuffled(builder, single, [0] * _LANES)
-        sums = [
-            builder.fadd(a, builder.fmul(scales, b, flags=_FUSED), flags=_FUSED)
-            for a, b in _paired(builder, values[0], values[2])
-        ]
+        totals, terms = (cgutils.unpack_tuple(builder, strip) for strip in values[::2])
+        sums = [_fused(builder, a, scales, b) for a, b in zip(totals, terms, strict=True)]
         return cgutils.pack_array(builder, sums)
 
     return _strip(_strip, types.float32, _strip), emit
 
 
 @intrinsic
-def inner(typing: Any, left: Any, right: Any) -> Any:
-    """The inner product."""
+def inner(typing: Any, source: Any, row: Any, table: Any, others: Any) -> Any:
+    """The inner products of a whole row with a tuple of others.
+
+    One product alone is a chain of additions, each waiting for the last; several fill the gaps.
+    """
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        def add(a: Any, b: Any) -> Any:
-            return builder.fadd(a, b, flags=_FUSED)
+        ids = cgutils.unpack_tuple(builder, values[3])
+        sums = [[cgutils.alloca_once_value(builder, _VECTOR(None)) for _ in "ab"] for _ in ids]
+        width = builder.extract_value(
+            context.make_array(table)(context, builder, values[2]).shape, 1
+        )
+        with cgutils.for_range(builder, builder.udiv(width, width.type(WIDTH))) as loop:
+            mine = _places(context, builder, source, *values[:2], loop.index)
+            theirs = [_places(context, builder, table, values[2], j, loop.index) for j in ids]
+            for k, place in enumerate(mine):
+                held = builder.load(place, align=4)
+                for pair, places in zip(sums, theirs, strict=True):
+                    total, other = builder.load(pair[k % 2]), builder.load(places[k], align=4)
+                    builder.store(_fused(builder, total, held, other), pair[k % 2])
+        products = [_summed(builder, builder.fadd(*map(builder.load, pair))) for pair in sums]
+        return cgutils.pack_array(builder, products)
 
-        products = [builder.fmul(a, b, flags=_FUSED) for a, b in _paired(builder, *values)]
-        total = add(reduce(add, products[::2]), reduce(add, products[1::2]))
-        for half in (4, 2, 1):
-            low, high = list(range(half)), list(range(half, 2 * half))
-            total = add(_shuffled(builder, total, low), _shuffled(builder, total, high))
-        return builder.extract_element(total, _INT(0))
-
-    return types.float32(_strip, _strip), emit
+    ids = types.UniTuple(types.intp, len(others))
+    return types.UniTuple(types.float32, len(others))(source, types.intp, table, ids), emit
 
 
 def _places(context: Any, builder: Any, kind: Any, table: Any, row: Any, strip: Any) -> list[Any]:
@@ -130,9 +136,15 @@ def _places(context: Any, builder: Any, kind: Any, table: Any, row: Any, strip: 
     return [builder.gep(first, [_INT(k)]) for k in range(_VECTORS)]
 
 
-def _paired(builder: Any, left: Any, right: Any) -> Any:
-    vectors = (cgutils.unpack_tuple(builder, strip) for strip in (left, right))
-    return zip(*vectors, strict=True)
+def _fused(builder: Any, total: Any, left: Any, right: Any) -> Any:
+    return builder.fadd(total, builder.fmul(left, right, flags=["contract"]), flags=["contract"])
+
+
+def _summed(builder: Any, vector: Any) -> Any:
+    for half in (4, 2, 1):
+        halves = (list(range(start, start + half)) for start in (0, half))
+        vector = builder.fadd(*(_shuffled(builder, vector, lanes) for lanes in halves))
+    return builder.extract_element(vector, _INT(0))
 
 
 def _shuffled(builder: Any, vector: Any, lanes: list[int]) -> Any:

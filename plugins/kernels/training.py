@@ -17,7 +17,7 @@ from .strips import Table, padded
 
 Matrix = NDArray[np.float32]
 
-_SHARE, _SHARE_IN_DOCUMENT = 16, 4
+_CONTEXTS_A_DRAW, _WORDS_A_DRAW = 16, 4
 _DEEPEST_TREE = 92  # one level more would take over 2**63 tokens
 _VISITS_A_CALL = 20_000
 
@@ -114,11 +114,10 @@ def _pad(matrix: Matrix) -> Table:
 
 
 def _model(recipe: Recipe, counts: Counts, words: Table, documents: Table) -> Model:
-    shares = (_SHARE, _SHARE_IN_DOCUMENT) if recipe.shared_negatives else (1, 1)
+    shares = (_CONTEXTS_A_DRAW, _WORDS_A_DRAW) if recipe.shared_negatives else (1, 1)
     keep = keep_chances(counts, recipe.sample)
-    return Model(
-        int(recipe.objective), words, documents, keep, recipe.window, *shares, recipe.corruption
-    )
+    window = recipe.window, recipe.looks_ahead
+    return Model(int(recipe.objective), words, documents, keep, *window, *shares, recipe.corruption)
 
 
 def _outputs(recipe: Recipe, counts: Counts, rows: Table) -> Outputs:
@@ -128,7 +127,7 @@ def _outputs(recipe: Recipe, counts: Counts, rows: Table) -> Outputs:
 
 def _memory(model: Model, outputs: Outputs, longest: int) -> tuple[Desk, Scratch]:
     width = outputs.rows.shape[1]
-    questions = model.share_in_document * (1 + _DEEPEST_TREE) + outputs.negative
+    questions = model.words_a_draw * (1 + _DEEPEST_TREE) + outputs.negative
     desk = Desk(
         tokens=np.zeros(longest, np.int32),
         shuffled=np.zeros(longest, np.int32),
@@ -142,7 +141,7 @@ def _memory(model: Model, outputs: Outputs, longest: int) -> tuple[Desk, Scratch
         asked=np.zeros(questions, np.int32),
         answers=np.zeros(questions, np.float32),
         weights=np.zeros(questions, np.float32),
-        slopes=np.zeros((model.share, questions), np.float32),
-        steps=padded(model.share, width),
+        slopes=np.zeros((model.contexts_a_draw, questions + 2), np.float32),
+        steps=padded(model.contexts_a_draw, width),
         totals=np.zeros(2),
     )

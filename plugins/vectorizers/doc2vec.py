@@ -1,11 +1,20 @@
 """Doc2Vec: a vector for each document, fitted to predict its words."""
 
+from dataclasses import replace
 from functools import partial
+from typing import Literal
+
+import numpy as np
 
 from workbench.api import Documents, Features, InputError, WordVectors, option
 
 from ..kernels.recipe import Objective
 from .embedding import ENGINE_HELP, SHARING_HELP, Embedding, Engine, Switch
+
+_SMALL_CORPUS = 1_000_000  # tokens
+# The output layer has partly memorised the training documents. Fitted to convergence, their
+# vectors differ from those of new documents, and a classifier does not carry over.
+_GENTLE_ALPHA = 0.01
 
 
 class Doc2Vec(Embedding):
@@ -24,8 +33,20 @@ class Doc2Vec(Embedding):
     citation = "Le and Mikolov (2014)"
     cost = 5.0
 
-    dm: Switch = option(0, "1 is PV-DM, 0 is PV-DBOW, which has no use for window.")
-    dbow_words: Switch = option(0, "1 trains skip-gram word vectors along with PV-DBOW.")
+    dm: Switch | None = option(
+        None, "1 is PV-DM; 0 is PV-DBOW. By default PV-DBOW, with dbow_words on a small corpus."
+    )
+    dbow_words: Switch | None = option(
+        None, "1 trains skip-gram along with PV-DBOW, which otherwise has no use for window."
+    )
+    infer_alpha: float | None = option(
+        None,
+        "The first learning rate of inference. By default alpha for PV-DM, 0.01 for PV-DBOW.",
+        gt=0,
+        le=1,
+        transform_only=True,
+    )
+    norm: Literal["none", "l2"] = option("l2", "Scale each row to length 1.", transform_only=True)
     engine: Engine = option("numba", ENGINE_HELP)
     shared_negatives: bool = option(True, SHARING_HELP)
 
@@ -35,8 +56,12 @@ class Doc2Vec(Embedding):
             raise InputError("dbow_words=1 is for PV-DBOW. Drop it, or set dm=0.")
 
     def fit(self, docs: Documents) -> None:
+        dbow_words = self.dbow_words
+        if dbow_words is None:
+            dbow_words = 1 if self.dm is None and len(docs.ids) < _SMALL_CORPUS else 0
+        self.record(dm=self.dm or 0, dbow_words=dbow_words)
         objective = Objective.PV_DM if self.dm else Objective.PV_DBOW
-        if self.dbow_words:
+        if dbow_words:
             objective |= Objective.SKIP_GRAM
         known, self.recipe_ = self.prepare(docs, objective, shared_negatives=self.shared_negatives)
         if self.engine == "gensim":
@@ -50,18 +75,26 @@ class Doc2Vec(Embedding):
 
     def transform(self, docs: Documents) -> Features:
         known = self.vocabulary_.encode(docs)
+        alpha = self.infer_alpha or (self.recipe_.alpha if self.dm else _GENTLE_ALPHA)
+        self.record(infer_alpha=alpha)
+        recipe = replace(self.recipe_, alpha=alpha, min_alpha=min(self.min_alpha, alpha))
         if self.engine == "gensim":
             from . import gensim_engine
 
-            return gensim_engine.infer(self.gensim_, known, self.recipe_)
-        from ..kernels.training import infer
+            rows = gensim_engine.infer(self.gensim_, known, recipe)
+        else:
+            from ..kernels.training import infer
 
-        progress = partial(self.progress, "inferring vectors")
-        return infer(known, self.vocabulary_.counts, self.weights_, self.recipe_, progress)
+            progress = partial(self.progress, "inferring vectors")
+            rows = infer(known, self.vocabulary_.counts, self.weights_, recipe, progress)
+        if self.norm == "l2":
+            lengths = np.linalg.norm(rows, axis=1, keepdims=True)
+            np.divide(rows, lengths, out=rows, where=lengths > 0)
+        return rows
 
     def word_vectors(self) -> WordVectors | None:
-        if not (self.dm or self.dbow_words):
-            return None  # plain PV-DBOW has none
+        if self.recipe_.objective == Objective.PV_DBOW:
+            return None  # it has none
         if self.engine == "gensim":
             return WordVectors(self.vocabulary_, self.gensim_.wv[self.vocabulary_.words])
         return WordVectors(self.vocabulary_, self.weights_.words)

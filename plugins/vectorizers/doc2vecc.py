@@ -1,5 +1,7 @@
 """Doc2VecC: word vectors that are trained to be averaged."""
 
+from typing import Literal
+
 from workbench.api import Documents, WordVectors, option
 
 from ..kernels.recipe import Objective
@@ -24,6 +26,7 @@ class Doc2VecC(Embedding, Pooled):
     cost = 5.0
 
     corruption: float = option(0.9, "The share of a document left out of a sample.", ge=0, lt=1)
+    context: Literal["left", "both"] = option("left", "The sides of a word that its window covers.")
     shared_negatives: bool = option(True, SHARING_HELP)
     window: int = 10
     alpha: float = 0.05
@@ -36,6 +39,7 @@ class Doc2VecC(Embedding, Pooled):
             Objective.DOC2VECC,
             shared_negatives=self.shared_negatives,
             corruption=self.corruption,
+            looks_ahead=self.context == "both",
         )
         self.vectors_ = train(known, self.vocabulary_.counts, recipe, self.report).words
         self.fit_pooling(docs)

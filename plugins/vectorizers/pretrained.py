@@ -1,6 +1,5 @@
 """Pooled word vectors that were trained elsewhere."""
 
-import zlib
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -30,8 +29,8 @@ _NAMED = {
 class Pretrained(Pooled):
     """Pooled word vectors from a file: GloVe, word2vec or fastText.
 
-    The file is converted once and then memory-mapped. A fitted model holds only its name and a
-    checksum of its contents, and finds it again wherever it is used. An exported one has them.
+    The file is converted once and then memory-mapped. A fitted model holds only its name, so
+    folds do not copy it; an exported model carries the file. An exported one has them.
     """
 
     name = "pretrained"
@@ -68,41 +67,30 @@ class Pretrained(Pooled):
         return ()
 
     def fit(self, docs: Documents) -> None:
-        self.checksum_ = self._converted[1]
         if not self.stateless:
             self.fit_pooling(docs)
 
     def word_vectors(self) -> WordVectors:
-        table, checksum = self._converted
-        if checksum != getattr(self, "checksum_", checksum):
-            raise InputError(
-                f"{self.vectors} no longer holds the vectors that this model was fitted with. "
-                "Restore the file, or run the model again."
-            )
-        return table
+        return self._table
 
     @property
     def vocabulary_(self) -> Vocabulary:
-        return self.word_vectors().vocabulary
+        return self._table.vocabulary
 
     def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key != "_converted"}
+        return {key: value for key, value in vars(self).items() if key != "_table"}
 
     @property
     def _source(self) -> tuple[str, str]:
         return _NAMED.get(self.vectors, (self.vectors, self.member))
 
     @cached_property
-    def _converted(self) -> tuple[WordVectors, int]:
-        if hasattr(self, "packed_"):
-            return self.packed_
+    def _table(self) -> WordVectors:
         (path,), member = self.files(), self._source[1]
 
-        def convert() -> tuple[WordVectors, int]:
+        def convert() -> WordVectors:
             from .vector_files import read_vectors
 
-            table = read_vectors(path, member, lambda n: self.progress("converting vectors", n, 0))
-            words = " ".join(table.vocabulary.words).encode()
-            return table, zlib.crc32(table.vectors.data, zlib.crc32(words))
+            return read_vectors(path, member, lambda n: self.progress("converting vectors", n, 0))
 
-        return cached(f"word vectors {member}", [path], convert)
+        return cached(f"word vectors of {member}", [path], convert)
