@@ -32,6 +32,7 @@ def status(everything: bool, form: str) -> None:
     from workbench.analysis.tables import Table
 
     client = connect()
+    client.collect()
     client.keep_running()
     runs = [*reversed(client.store.ended(-1 if everything else 20)), *client.store.unfinished()]
     columns = ["run_id", "status", "folds", "dataset", "vectorizer", "evaluator", "error"]
@@ -113,6 +114,7 @@ def retry(run_ids: tuple[str, ...], placement: "Placement", detach: bool) -> Non
       workbench retry 3fa9
     """
     client = connect()
+    client.collect()
     runs = _find(client, run_ids) or client.retriable()
     if runs := [run for run in runs if run.status != "done"]:
         client.settle(client.retry(_ids(runs), placement))

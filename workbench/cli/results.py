@@ -52,6 +52,7 @@ def results(
     from workbench.client.selection import narrowed
 
     client = connect()
+    client.collect()
     runs = client.study_runs(study) if study else client.store.runs()
     runs = narrowed([run for run in runs if run.status == "done"], datasets, vectorizers)
     if ids and form not in ("csv", "json"):
@@ -102,7 +103,9 @@ def sql(query: str, form: str) -> None:
     from workbench.analysis.tables import Table
     from workbench.store import console
 
-    answer = console.query(connect().store.path, query)
+    client = connect()
+    client.collect()
+    answer = console.query(client.store.path, query)
     show(Table(answer.columns, answer.rows), form)
 
 

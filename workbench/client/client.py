@@ -28,6 +28,7 @@ from workbench.workspace import Workspace
 
 _POLL_SECONDS = 0.05
 _CHECK_SECONDS = 0.5
+_COLLECTING_SECONDS = 15.0  # a full disk or a long reader must not keep users from their results
 _STRANDED_CHECKS = 6  # a runner that is only starting has time to show
 
 
@@ -154,6 +155,15 @@ class Client:
         self.keep_running()
         for receipt in [] if self.workspace.read_only else inbox.waiting(self.workspace):
             self.settle(receipt)
+
+    def collect(self) -> None:
+        """Have the results taken in that came while no runner was alive, if that is quick."""
+        waiting = [] if self.workspace.read_only else inbox.waiting(self.workspace)
+        if waiting and not any(runner.alive for runner in self.runners()):
+            self.keep_running()
+            deadline = time.monotonic() + _COLLECTING_SECONDS
+            while waiting[-1].exists() and time.monotonic() < deadline:
+                time.sleep(_POLL_SECONDS)
 
     def study_runs(self, name: str) -> list[Run]:
         if name not in (studies := self.store.studies()):
