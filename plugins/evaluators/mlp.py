@@ -110,6 +110,10 @@ class Mlp(Classifier):
 
     network_: Network
 
+    def guess_seconds(self, n_documents: int, n_tokens: int) -> float:
+        an_epoch = self.hidden / 1000 * super().guess_seconds(n_documents, n_tokens)
+        return (self.epochs or 3 * self.patience) * an_epoch
+
     def fit(self, train: Training) -> None:
         weights = self.class_weights(train)
         steps = math.ceil(len(train.labels) / self.batch_size)
@@ -158,9 +162,7 @@ class Mlp(Classifier):
         """Train from scratch without end, and yield each epoch's loss when ready to predict."""
         rng = np.random.default_rng(self.seed)
         self.scaler_ = Scaler.fit(rows.features, self.scale)
-        self.network_ = Network.glorot(
-            rows.features.shape[1], self.hidden, len(weights), rng
-        )
+        self.network_ = Network.glorot(rows.features.shape[1], self.hidden, len(weights), rng)
         descent = Descent(
             self.network_, self.scaler_.rows(rows), weights, self.batch_size, self.learning_rate
         )

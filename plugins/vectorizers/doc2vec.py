@@ -31,7 +31,6 @@ class Doc2Vec(Embedding):
 
     name = "doc2vec"
     citation = "Le and Mikolov (2014)"
-    cost = 5.0
 
     dm: Switch | None = option(
         None, "1 is PV-DM; 0 is PV-DBOW. By default PV-DBOW, with dbow_words on a small corpus."
@@ -55,14 +54,21 @@ class Doc2Vec(Embedding):
         if self.dm and self.dbow_words:
             raise InputError("dbow_words=1 is for PV-DBOW. Drop it, or set dm=0.")
 
+    def objective(self, n_tokens: int) -> Objective:
+        if self.dm:
+            return Objective.PV_DM
+        small = self.dm is None and n_tokens < _SMALL_CORPUS
+        with_words = small if self.dbow_words is None else self.dbow_words
+        return Objective.PV_DBOW | Objective.SKIP_GRAM if with_words else Objective.PV_DBOW
+
+    def guess_seconds(self, n_documents: int, n_tokens: int) -> tuple[float, float]:
+        objective = self.objective(n_tokens)
+        inference = self.training_seconds(objective & ~Objective.SKIP_GRAM, n_documents, n_tokens)
+        return self.training_seconds(objective, n_documents, n_tokens), 0.6 * inference
+
     def fit(self, docs: Documents) -> None:
-        dbow_words = self.dbow_words
-        if dbow_words is None:
-            dbow_words = 1 if self.dm is None and len(docs.ids) < _SMALL_CORPUS else 0
-        self.record(dm=self.dm or 0, dbow_words=dbow_words)
-        objective = Objective.PV_DM if self.dm else Objective.PV_DBOW
-        if dbow_words:
-            objective |= Objective.SKIP_GRAM
+        objective = self.objective(len(docs.ids))
+        self.record(dm=self.dm or 0, dbow_words=int(Objective.SKIP_GRAM in objective))
         known, self.recipe_ = self.prepare(docs, objective, shared_negatives=self.shared_negatives)
         if self.engine == "gensim":
             from .gensim_engine import doc2vec

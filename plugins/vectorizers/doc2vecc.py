@@ -23,13 +23,15 @@ class Doc2VecC(Embedding, Pooled):
 
     name = "doc2vecc"
     citation = "Chen (2017)"
-    cost = 5.0
 
     corruption: float = option(0.9, "The share of a document left out of a sample.", ge=0, lt=1)
     context: Literal["left", "both"] = option("left", "The sides of a word that its window covers.")
     shared_negatives: bool = option(True, SHARING_HELP)
     window: int = 10
     alpha: float = 0.05
+
+    def guess_seconds(self, n_documents: int, n_tokens: int) -> tuple[float, float]:
+        return self.training_seconds(Objective.DOC2VECC, n_documents, n_tokens), n_tokens / 1e7
 
     def fit(self, docs: Documents) -> None:
         from ..kernels.training import train

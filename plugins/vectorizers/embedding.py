@@ -11,6 +11,7 @@ Engine = Literal["numba", "gensim"]
 
 ENGINE_HELP = "What trains the model. gensim is the slower reference, and shares no negatives."
 SHARING_HELP = "Let neighbouring predictions share a draw of negatives: faster, same mean gradient."
+_SECONDS_A_NUMBER = 1.2e-10
 
 
 class Embedding(Vectorizer):
@@ -44,6 +45,17 @@ class Embedding(Vectorizer):
             raise InputError(
                 f"min_alpha ({self.min_alpha}) is above alpha ({self.alpha}). Lower min_alpha."
             )
+
+    def training_seconds(self, objective: Objective, n_documents: int, n_tokens: int) -> float:
+        """A guess, from the number of row operations."""
+        sample = self.default_sample(n_tokens) if self.sample is None else self.sample
+        kept = n_tokens * min(4 * sample**0.25 or 1, 1)
+        context = min(self.window + 1, kept / n_documents)
+        outputs = 5 + self.negative + 14 * self.hs
+        operations = {Objective.SKIP_GRAM: context * outputs, Objective.PV_DBOW: outputs + 3}
+        a_token = sum(operations.get(part, 4 * context + outputs) for part in objective)
+        epochs = self.epochs or self.default_epochs(n_tokens)
+        return _SECONDS_A_NUMBER * max(self.vector_size, 100) * a_token * kept * epochs
 
     def default_epochs(self, tokens: int) -> int:
         return min(max(round(4e6 / tokens), 5), 50)

@@ -18,15 +18,20 @@ class Word2Vec(Embedding, Pooled):
 
     name = "word2vec"
     citation = "Mikolov, Sutskever, Chen, Corrado and Dean (2013)"
-    cost = 5.0
 
     sg: Switch = option(1, "1 is skip-gram, 0 is CBOW.")
     engine: Engine = option("numba", ENGINE_HELP)
     shared_negatives: bool = option(True, SHARING_HELP)
 
+    @property
+    def objective(self) -> Objective:
+        return Objective.SKIP_GRAM if self.sg else Objective.CBOW
+
+    def guess_seconds(self, n_documents: int, n_tokens: int) -> tuple[float, float]:
+        return self.training_seconds(self.objective, n_documents, n_tokens), n_tokens / 1e7
+
     def fit(self, docs: Documents) -> None:
-        objective = Objective.SKIP_GRAM if self.sg else Objective.CBOW
-        known, recipe = self.prepare(docs, objective, shared_negatives=self.shared_negatives)
+        known, recipe = self.prepare(docs, self.objective, shared_negatives=self.shared_negatives)
         if self.engine == "gensim":
             from .gensim_engine import word2vec
 

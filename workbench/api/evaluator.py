@@ -80,6 +80,10 @@ class Evaluator(Component):
     takes: ClassVar[Literal["features", "dense", "sparse", "words"]] = "features"
     """Features come as the vectorizer made them, or converted to this form."""
 
+    def guess_seconds(self, n_documents: int, n_tokens: int) -> float:
+        """To fit on the features of so much text, roughly."""
+        return (n_tokens + 16 * n_documents) / 1e6
+
     def fit(self, train: Training) -> None:
         raise NotImplementedError(f"{type(self).__name__} must implement fit().")
 

@@ -24,7 +24,12 @@ class Vectorizer(Component):
     stateless: ClassVar[bool] = False
     """Whether `fit` learns nothing. It then gets no documents, and texts are encoded once."""
     cost: ClassVar[float] = 1.0
-    """Rough seconds for a million tokens, at the default options. Cheap runs go first."""
+    """Rough seconds for a million tokens. Cheap runs go first."""
+
+    def guess_seconds(self, n_documents: int, n_tokens: int) -> tuple[float, float]:
+        """To fit on so much text, and to transform it. Override where options change `cost`."""
+        seconds = self.cost * n_tokens / 1e6
+        return (0.0, seconds) if self.stateless else (0.9 * seconds, 0.1 * seconds)
 
     def fit(self, docs: Documents) -> None:
         """Learn from training documents. Test documents never come here."""
@@ -57,6 +62,10 @@ class Combination(Vectorizer):
     """A vectorizer made of others. In a run, each part's features come from the cache."""
 
     parts: Sequence[Vectorizer] = option(help="The vectorizers to combine, joined by +.")
+
+    def guess_seconds(self, n_documents: int, n_tokens: int) -> tuple[float, float]:
+        guesses = [part.guess_seconds(n_documents, n_tokens) for part in self.parts]
+        return sum(fit for fit, _ in guesses), sum(transform for _, transform in guesses)
 
     def fit_blocks(self, blocks: Sequence[Features]) -> None:
         """Learn from each part's features for the training rows."""

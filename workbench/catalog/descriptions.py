@@ -43,7 +43,6 @@ class Description:
     """Why it cannot run in this environment, if it cannot."""
     traits: frozenset[str] = frozenset()
     """Of: tokenizer, supervised, stateless, gives-words, takes-words, fit-transform."""
-    cost: float = 0.0
 
     @property
     def summary(self) -> str:

@@ -168,7 +168,6 @@ def _description(cls: type[Component], source: Source, code: versions.Code) -> D
         libraries=code.libraries,
         missing=missing if absent else "",
         traits=frozenset(trait for trait, holds in traits.items() if holds),
-        cost=cls.cost if issubclass(cls, Vectorizer) else 0.0,
     )
 
 

@@ -1,8 +1,9 @@
-"""How long runs will take, from what the same methods took before in this workspace."""
+"""How long runs will take: their components' guesses, corrected by this workspace's timings."""
 
+import heapq
 import math
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from workbench.client.client import Client
@@ -29,7 +30,7 @@ class Estimate:
 
 def planned_time(client: Client, planned: PlannedStudy, *, shared: bool = True) -> Estimate:
     """Without `shared`, each run's time is what it would take alone."""
-    work = {run.plan.run_id: (run.plan, run.outline.n_documents) for run in planned.runs}
+    work = {run.plan.run_id: run.plan for run in planned.runs}
     return _estimate(client, list(work.values()), client.store.runs(list(work)), shared)
 
 
@@ -39,20 +40,19 @@ def queued_time(client: Client, runs: Sequence[Run] | None = None) -> Estimate:
         run for run in (client.store.unfinished() if runs is None else runs) if not run.ended
     ]
     plans = client.store.plans([run.run_id for run in waiting])
-    work = [(plans[run.run_id], run.n_documents) for run in waiting if run.run_id in plans]
-    return _estimate(client, work, waiting, True)
+    return _estimate(client, list(plans.values()), waiting, True)
 
 
 def _estimate(
-    client: Client, work: Sequence[tuple[Plan, int]], stored: Sequence[Run], shared: bool
+    client: Client, work: Sequence[Plan], stored: Sequence[Run], shared: bool
 ) -> Estimate:
     history = _History(client.store.timings(_HISTORY))
     traits = {d.name: d.traits for d in client.manifest().of_kind("vectorizer")} if work else {}
     folds_done = {run.run_id: run.folds_done for run in stored}
     seconds, guessed = {}, set()
     made: set[Hashable] = set()
-    for plan, n_documents in sorted(work, key=lambda pair: pair[0].cost):
-        fit, transform, classify, timed = history.fold(plan, n_documents)
+    for plan in sorted(work, key=lambda plan: plan.cost):
+        fit, transform, classify, timed = history.fold(plan)
         stateless = "stateless" in traits.get(_name(plan.vectorizer.spec), ())
         total = 0.0
         for fold in range(folds_done.get(plan.run_id, 0), len(plan.fits)):
@@ -76,28 +76,14 @@ class _History:
             for key in {*_alike(timing.vectorizer), *_alike(timing.vectorizer, timing.evaluator)}:
                 self._by[key].append(timing)
 
-    def fold(self, plan: Plan, n_documents: int) -> tuple[float, float, float, bool]:
+    def fold(self, plan: Plan) -> tuple[float, float, float, bool]:
         """Seconds to fit, transform and classify, and whether these very options were timed."""
-        vectorizers = _alike(plan.vectorizer.spec)
         classifiers = _alike(plan.vectorizer.spec, plan.evaluator.spec)
-        fitted, classified = self._closest(vectorizers), self._closest(classifiers)
-        guess = plan.cost / len(plan.fits)
-        if fitted:
-            fit = _scaled(fitted, plan.n_characters, lambda t: (t.n_characters, t.fit_seconds))
-            transform = _scaled(
-                fitted, plan.n_characters, lambda t: (t.n_characters, t.transform_seconds)
-            )
-        else:
-            fit, transform = guess, 0.0
-        if classified:
-            # Dense features cost by the document, and sparse ones by the word.
-            classify = _scaled(
-                classified,
-                math.sqrt(plan.n_characters * n_documents),
-                lambda t: (math.sqrt(t.n_characters * t.n_documents), t.classify_seconds),
-            )
-        else:
-            classify = guess / 2 if fitted else 0.0
+        fitted, classified = self._closest(_alike(plan.vectorizer.spec)), self._closest(classifiers)
+        fit, transform, classify = (
+            _corrected(plan.guess[stage], [(t.guess[stage], t.seconds[stage]) for t in timings])
+            for stage, timings in enumerate((fitted, fitted, classified))
+        )
         return fit, transform, classify, classifiers[0] in self._by
 
     def _closest(self, keys: Sequence[Hashable]) -> list[Timing]:
@@ -108,28 +94,19 @@ def _alike(vectorizer: str, evaluator: str | None = None) -> list[Hashable]:
     """Keys of runs that cost about the same, the most alike first."""
     if evaluator is None:
         return [vectorizer, (_name(vectorizer),)]
-    name = _name(vectorizer)
-    return [
-        (vectorizer, evaluator, 0),
-        (name, evaluator, 1),
-        (name, _name(evaluator), 2),
-        ("", evaluator, 3),
-    ]
+    return [(vectorizer, evaluator, 0), (_name(vectorizer), _name(evaluator), 1)]
 
 
-def _scaled(
-    timings: Sequence[Timing], size: float, point: Callable[[Timing], tuple[float, float]]
-) -> float:
-    """A power law through the nearest timings on each side; beyond them, in proportion to size."""
-    points = [(max(x, 1), max(y, 1e-4)) for x, y in map(point, timings)]
-    below = max((p for p in points if p[0] <= size), default=None, key=lambda p: p[0])
-    above = min((p for p in points if p[0] > size), default=None, key=lambda p: p[0])
-    if below and above:
-        share = math.log(size / below[0]) / math.log(above[0] / below[0])
-        return below[1] * (above[1] / below[1]) ** share
-    nearest = below or above
-    assert nearest is not None
-    return nearest[1] * size / nearest[0]
+def _corrected(guess: float, pairs: Sequence[tuple[float, float]]) -> float:
+    """Scaled as the earlier guesses nearest to it were, of which a large one tells most."""
+    known = [(guessed, took) for guessed, took in pairs if guessed]
+    if not guess or not known:
+        return guess
+    nearest = heapq.nsmallest(3, known, key=lambda pair: abs(math.log(pair[0] / guess)))
+    ratio = sum(took for _, took in nearest) / sum(guessed for guessed, _ in nearest)
+    # Fixed costs and caches make a small run a poor guide to a far larger one.
+    trust = min(1, 10 * max(guessed for guessed, _ in nearest) / guess)
+    return guess * ratio**trust
 
 
 def _name(spec: str) -> str:

@@ -2,7 +2,6 @@
 
 import json
 import math
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -10,6 +9,7 @@ from typing import Any
 
 from workbench.api import Component
 from workbench.api.component import Context
+from workbench.experiment import clock
 from workbench.store.messages import Row
 
 
@@ -46,15 +46,16 @@ class Journal(Context):
         entry = self._entry = Entry()
         self._stage, self._watched, self._test_scores = stage, component, test_scores
         self._show(stage, None, None)
-        self._mark = time.perf_counter()
-        yield entry
-        entry.seconds += time.perf_counter() - self._mark
+        self._mark = clock.now()
+        with clock.discounting():
+            yield entry
+        entry.seconds += clock.now() - self._mark
         self._entry, self._stage, self._watched, self._test_scores, self._mark = outer
 
     def epoch(self, sender: Component, epoch: int, epochs: int, values: dict[str, float]) -> None:
         if sender is not self._watched:
             return
-        seconds = time.perf_counter() - self._mark
+        seconds = clock.now() - self._mark
         extra = {name: value if math.isfinite(value) else None for name, value in values.items()}
         row = {
             "kind": sender.kind,
@@ -67,7 +68,7 @@ class Journal(Context):
         self._entry.seconds += seconds
         self._entry.epochs.append(row)
         self._show(self._stage, epoch / max(epochs, 1), row)
-        self._mark = time.perf_counter()  # scoring for the display is not the method's cost
+        self._mark = clock.now()  # scoring for the display is not the method's cost
 
     def progress(self, what: str, done: float, total: float) -> None:
         self._show(what, float(done / total) if total else None, None)

@@ -17,6 +17,8 @@ from workbench.experiment.plan import REVISION, Card, Outline
 Call = Callable[..., Any]
 """Calls the named function of `workbench.experiment.preparation`, here or in a child."""
 
+_CHARACTERS_PER_TOKEN = 5
+
 
 @dataclass(frozen=True)
 class Inputs:
@@ -35,7 +37,7 @@ class Keys:
         """With `trusting`, a data set that lists no files is taken to be as it was last read."""
         self._cache, self._call, self._trusting = cache, call, trusting
         self._inputs: dict[str, Inputs] = {}
-        self._outlines: dict[str, Outline] = {}
+        self._answers: dict[str, Any] = {}
 
     def of(self, choice: Choice, *, fit_only: bool = False) -> str:
         description, content = choice.description, self.inputs(choice).content
@@ -68,11 +70,20 @@ class Keys:
 
     def outline(self, dataset: Choice, protocol: Choice, seed: int) -> Outline:
         name = digest(self.of(dataset), self.of(protocol), seed)
-        if name not in self._outlines:
-            self._outlines[name] = self._cache.get(
-                ("outline", name), lambda: self._call("outline", dataset, protocol, seed)
+        return self._ask("outline", name, dataset, protocol, seed)
+
+    def guess(self, choice: Choice, card: Card, n_documents: int) -> Any:
+        """The component's `guess_seconds`, for so many documents of this data set."""
+        n_tokens = 1 + card.n_characters * n_documents // card.n_documents // _CHARACTERS_PER_TOKEN
+        name = digest(self.of(choice, fit_only=True), n_documents, n_tokens)
+        return self._ask("guess", name, choice, n_documents, n_tokens)
+
+    def _ask(self, function: str, name: str, *args: Any) -> Any:
+        if name not in self._answers:
+            self._answers[name] = self._cache.get(
+                (function, name), lambda: self._call(function, *args)
             )
-        return self._outlines[name]
+        return self._answers[name]
 
     def _remembered(self, name: str) -> Inputs | None:
         with suppress(KeyError):

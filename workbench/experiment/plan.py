@@ -1,6 +1,6 @@
 """What is settled about a run before it is queued."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -73,13 +73,22 @@ class Plan:
     cost: float
     """Rough seconds for all folds."""
     n_characters: int
+    guess: Sequence[float] = (0, 0, 0)
+    """The components' own idea of a fold's seconds: to fit, to transform and to classify."""
     time_limit: float | None = None
     """Seconds for each fold. It is set when the run is queued, and is no part of its key."""
 
     @classmethod
     def from_json(cls, fields: Mapping[str, Any]) -> "Plan":
         steps = {key: Step(**value) for key, value in fields.items() if isinstance(value, dict)}
-        return cls(**{**fields, **steps, "fits": tuple(fields["fits"])})
+        return cls(
+            **{
+                **fields,
+                **steps,
+                "fits": tuple(fields["fits"]),
+                "guess": tuple(fields.get("guess", (0, 0, 0))),
+            }
+        )
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,6 @@ from workbench.experiment.keys import Keys
 from workbench.experiment.plan import METRICS, Card, Outline, Plan, Step
 from workbench.experiment.study import Recipe, Study
 
-_CHARACTERS_PER_TOKEN = 5
-_CLASSIFIER_COST = 2.0  # on the scale of `Vectorizer.cost`
-
 
 @dataclass(frozen=True)
 class Choices:
@@ -148,9 +145,11 @@ def _plan_run(recipe: Recipe, choices: Choices, keys: Keys) -> PlannedRun:
     steps = (dataset, preprocessor, vectorizer, evaluator, protocol)
     model = keys.of(choices.vectorizer, fit_only=True), preprocessor.key, recipe.seed
     fitted = keys.card(source) if source else card
-    n_characters = fitted.n_characters * outline.n_fitted // fitted.n_documents
-    parts = list(choices.vectorizer.family())
-    rate = _CLASSIFIER_COST + sum(part.description.cost for part in parts)
+    guess = (
+        keys.guess(choices.vectorizer, fitted, outline.n_fitted)[0],
+        keys.guess(choices.vectorizer, card, outline.n_documents)[1],
+        keys.guess(choices.evaluator, card, outline.n_documents),
+    )
     plan = Plan(
         run_id=digest([(each.spec, each.key) for each in steps], metric, recipe.seed)[:12],
         dataset=dataset,
@@ -162,8 +161,9 @@ def _plan_run(recipe: Recipe, choices: Choices, keys: Keys) -> PlannedRun:
         metric=metric,
         seed=recipe.seed,
         fits=tuple(digest(model, rows)[:12] for rows in outline.fit_keys),
-        threads=max(part.values.get("threads") or 1 for part in parts),
-        cost=rate * len(outline.fit_keys) * n_characters / _CHARACTERS_PER_TOKEN / 1e6,
-        n_characters=n_characters,
+        threads=max(part.values.get("threads") or 1 for part in choices.vectorizer.family()),
+        cost=sum(guess) * len(outline.fit_keys),
+        n_characters=fitted.n_characters * outline.n_fitted // fitted.n_documents,
+        guess=guess,
     )
     return PlannedRun(recipe, choices, plan, card, outline)

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import Any
 
 import numpy as np
 
@@ -28,7 +29,7 @@ class Preparing(Context):
 
 def local_keys(cache: Cache) -> Keys:
     """Keys for a process that may import plugins, working on what a client has just planned."""
-    functions: dict[str, Call] = {"inspect": inspect, "outline": outline}
+    functions: dict[str, Call] = {"inspect": inspect, "outline": outline, "guess": guess}
     return Keys(cache, lambda name, *args: functions[name](*args), trusting=True)
 
 
@@ -38,6 +39,10 @@ def inspect(choice: Choice) -> Inputs:
     with Preparing().active(), _named_files():
         files = instantiate(choice).files() or ()
         return Inputs(tuple(map(str, files)), stamp(files), content(files))
+
+
+def guess(choice: Choice, n_documents: int, n_tokens: int) -> Any:
+    return instantiate(choice).guess_seconds(n_documents, n_tokens)
 
 
 def load(dataset: Choice) -> Data:

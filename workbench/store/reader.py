@@ -179,14 +179,14 @@ class Reader:
     def timings(self, limit: int) -> list[Timing]:
         """Of the latest runs that have finished a fold."""
         rows = self._rows(
-            """SELECT vectorizer, evaluator, n_documents, json_extract(plan, '$.n_characters'),
+            """SELECT vectorizer, evaluator, json_extract(plan, '$.guess'),
                       avg(fold.fit_seconds), avg(fold.transform_seconds), avg(fold.classify_seconds)
                FROM (SELECT * FROM run WHERE folds_done ORDER BY started_at DESC LIMIT ?) AS run
                JOIN run_detail USING (run_id) JOIN fold USING (run_id)
                WHERE fold.status = 'done' GROUP BY run_id ORDER BY run.started_at DESC""",
             [limit],
         )
-        return [Timing(*row) for row in rows]
+        return [Timing(row[0], row[1], json.loads(row[2] or "[0, 0, 0]"), row[3:]) for row in rows]
 
     def studies(self) -> dict[str, str]:
         """Each study's definition by its name, the latest first."""
@@ -231,9 +231,16 @@ class Reader:
         query = f"{select} json_each(?) CROSS JOIN {name} ON run_id = value"  # in their order
         return list(map(dict, self._rows(query, [json.dumps(run_ids)])))
 
-    def damage(self) -> list[str]:
-        """What SQLite finds wrong with the file."""
-        return [row[0] for row in self._rows("PRAGMA quick_check(3)") if row[0] != "ok"]
+    def check(self) -> None:
+        """Raise whatever SQLite finds wrong with the file."""
+        if (verdict := self._rows("PRAGMA quick_check(1)")[0][0]) != "ok":
+            raise self._damaged(verdict.splitlines()[-1])
+
+    def _damaged(self, how: object) -> InputError:
+        return InputError(
+            f"{self.path} is damaged: {how}. "
+            "Restore it from a backup, or try `sqlite3 results.db .recover`."
+        )
 
     def _records(self, record: type[T], source: str, values: Sequence[Any] = ()) -> list[T]:
         names = [field.name for field in fields(record)]  # type: ignore[arg-type]
@@ -253,6 +260,8 @@ class Reader:
                     connection = self._empty = self._empty or database.empty()
                 return connection.execute(query, values).fetchall()
             except sqlite3.DatabaseError as error:
+                if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_CORRUPT:
+                    raise self._damaged(error) from error
                 raise InputError(
                     f"{self.path} cannot be read: {error}. `workbench doctor` may say why."
                 ) from error

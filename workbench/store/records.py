@@ -146,11 +146,9 @@ class Timing:
 
     vectorizer: str
     evaluator: str
-    n_documents: int
-    n_characters: int
-    fit_seconds: float
-    transform_seconds: float
-    classify_seconds: float
+    guess: list[float]
+    seconds: tuple[float, float, float]
+    """To fit, to transform and to classify; `guess` is what its components expected."""
 
 
 @dataclass(frozen=True)
