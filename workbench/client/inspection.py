@@ -62,6 +62,8 @@ class Inspection:
             values = self.detail.options[axis]
             if axis == "preprocessor":
                 values = {f"{s}.{n}": value for s in values for n, value in values[s].items()}
+            if axis == "dataset":  # a reader has a dozen options that are rarely set
+                values = {name: v for name, v in values.items() if v not in (None, "", [])}
             listed = ", ".join(f"{name}={_written(value)}" for name, value in values.items())
             facts.append((axis, f"{getattr(self.run, axis)}\n{listed}".strip()))
         chosen: dict[str, dict[str, None]] = {}

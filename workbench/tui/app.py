@@ -1,12 +1,14 @@
 """The app: which screen is open, and the little that screens share."""
 
 import gc
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from importlib import import_module
 from typing import Any, ClassVar
 
+from textual import events
 from textual.app import App, SystemCommand
 from textual.screen import Screen
 
@@ -20,6 +22,8 @@ from workbench.tui import theme
 from workbench.tui.background import EXPECTED, off_thread
 from workbench.tui.pages.page import TABS, Page
 from workbench.tui.watcher import Changed, Pulse, Watcher
+
+_GLANCE_SECONDS = 1.0
 
 
 def _page(mode: str) -> Screen[Any]:
@@ -38,17 +42,19 @@ class Workbench(App[None]):
     def __init__(self, client: Client, study: Study | None = None) -> None:
         super().__init__()
         self.client = client
+        self.host = client.site.host
         self.pulse = Pulse()
         self.activity = ""
         """What the app itself is busy with, such as a download."""
         self.queued: Sequence[str] = ()
         """The runs that were last asked for here."""
         self.compared: Sequence[str] = ()
-        """The runs that are selected under Results."""
+        """The runs that are selected under Results. With none, Compare takes all."""
         self._study = study
         self._watcher = Watcher(client, self.post_message)
         self._following = False
         self._complaint = ""
+        self._notified: float | None = None
         self.animation_level = "none"
         self.ansi_theme_dark = theme.ANSI
         self.register_theme(theme.FULL)
@@ -69,6 +75,18 @@ class Workbench(App[None]):
 
     def on_unmount(self) -> None:
         self._watcher.stopped.set()
+
+    async def on_event(self, event: events.Event) -> None:
+        """A key clears the notices that there was time to see, since they cover the page."""
+        seen = self._notified and time.monotonic() - self._notified > _GLANCE_SECONDS
+        if seen and isinstance(event, events.Key):
+            self._notified = None
+            self.clear_notifications()
+        await super().on_event(event)
+
+    def action_help_quit(self) -> None:
+        """Ctrl+C, when no text is selected."""
+        self.exit()
 
     def on_changed(self, event: Changed) -> None:
         before, self.pulse = self.pulse, event.pulse
@@ -105,7 +123,7 @@ class Workbench(App[None]):
         try:
             with self.busy("Planning") as progress:
                 self.queued, skipped = await off_thread(submit, progress)
-                self.compared = ()
+                self.compared = self.queued
         except EXPECTED as error:
             self.notify(str(error), title="Nothing was queued", severity="error", timeout=20)
             return
@@ -150,6 +168,7 @@ class Workbench(App[None]):
 
     def notify(self, message: str, **options: Any) -> None:  # type: ignore[override]
         """Messages quote paths, labels and errors, so they are never markup."""
+        self._notified = time.monotonic()
         super().notify(printable(message), **options | {"markup": False})
 
     def complain(self, message: str) -> None:

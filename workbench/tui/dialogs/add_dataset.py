@@ -19,11 +19,12 @@ from workbench.tui.widgets.grid import Grid
 from workbench.tui.widgets.sheet import Sheet
 
 _UNSET = {"text": "detect", "label": "detect", "group": "none"}
+_NO_PREVIEW = "The file's first rows will show here."
 _FIELDS = [
     Field(
         "path",
-        help="A CSV, TSV, xlsx, JSON or Parquet file, or a folder for each class. The right arrow "
-        "completes it. Options may follow, as in data.csv:encoding=cp1252",
+        help="CSV, TSV, xlsx, JSON, Parquet, or a folder for each class. Options may follow "
+        "(a.csv:encoding=cp1252). The right arrow completes.",
         placeholder="reviews.csv",
         suggester=Paths(),
     ),
@@ -40,8 +41,7 @@ class AddDataset(Form[str]):
     def __init__(self, client: Client) -> None:
         super().__init__("Add a data set", _FIELDS, self._plausible)
         self._client = client
-        self._preview = Grid(id="preview", empty="The file's first rows will show here.")
-        self._preview.can_focus = False
+        self._preview = Grid(id="preview", empty=_NO_PREVIEW, inert=True)
 
     def below_fields(self) -> ComposeResult:
         yield self._preview
@@ -65,10 +65,7 @@ class AddDataset(Form[str]):
             return Table(*datasets.preview(self._client, path)) if is_file else Table([], [])
 
         try:
-            table, self._preview.empty = (
-                await off_thread(first_rows),
-                "The file's first rows will show here.",
-            )
+            table, self._preview.empty = await off_thread(first_rows), _NO_PREVIEW
         except EXPECTED as error:
             table, self._preview.empty = Table([], []), one_line(str(error))
         self._preview.show(Sheet.of(table))

@@ -16,16 +16,17 @@ from workbench.tui.widgets.panel import Prose, Reading, Titled
 from workbench.tui.widgets.sheet import Column, Row, Sheet
 
 T = TypeVar("T")
+_CLOSE = key("escape", "close", "Close")
 
 
-class Frame(Titled, Vertical):
+class Frame(Vertical, Titled):
     pass
 
 
 class Dialog(ModalScreen[T | None]):
     """Its result is None when the user backs out."""
 
-    BINDINGS: ClassVar = [key("escape", "close", "Close")]
+    BINDINGS: ClassVar = [_CLOSE]
 
     def __init__(self, title: str) -> None:
         super().__init__()
@@ -39,8 +40,8 @@ class Dialog(ModalScreen[T | None]):
             frame.entitle(self._title)
             yield from self.body()
             bar = Bar()
-            shown = [hint(binding) for _, binding in self._bindings if binding.show]
-            bar.show(shown[1:], shown[:1])
+            own = [hint(binding) for binding in self.BINDINGS if binding.show]
+            bar.show(own, [hint(_CLOSE)])
             yield bar
 
     def action_close(self) -> None:

@@ -1,5 +1,6 @@
 """Asking for a path, and saving text there."""
 
+import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
@@ -44,7 +45,7 @@ class Save(Form[Path]):
         super().__init__(title, fields, self._place)
 
     def _place(self, values: Values) -> tuple[Path, str]:
-        path = Path(values["file"]).expanduser().absolute()
+        path = Path(os.path.expanduser(values["file"])).absolute()  # noqa: PTH111 (it never raises)
         if path.suffix not in self._writers:
             raise InputError(f"End the name in {' or '.join(self._writers)}.")
         if not path.parent.is_dir():

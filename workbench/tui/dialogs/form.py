@@ -16,6 +16,7 @@ from workbench.tui.keys import key
 from workbench.tui.theme import BAD, DIM, GOOD
 from workbench.tui.widgets.cells import text
 from workbench.tui.widgets.choices import Choices
+from workbench.tui.widgets.line import Line
 from workbench.tui.widgets.panel import Prose
 
 T = TypeVar("T")
@@ -48,6 +49,7 @@ class Form(Dialog[T]):
         self._check = check
         self._help = {field.name: field.help for field in fields}
         self.fields = {field.name: _widget(field) for field in fields}
+        self._untouched = {field.name: field.value for field in fields}
 
     def body(self) -> ComposeResult:
         with VerticalScroll(id="fields", can_focus=False):
@@ -83,7 +85,8 @@ class Form(Dialog[T]):
 
     @background
     async def verify(self) -> None:
-        await self._checked()
+        if not await self._checked() and self.values == self._untouched:
+            self.judge("", good=True)  # nobody has made a mistake yet
 
     @background
     async def accept(self) -> None:
@@ -110,6 +113,4 @@ class Form(Dialog[T]):
 def _widget(field: Field) -> Input | Choices:
     if field.choices:
         return Choices(field.choices, field.value)
-    box = Input(field.value, field.placeholder, suggester=field.suggester, compact=True)
-    box.cursor_blink = False  # an idle app sends nothing
-    return box
+    return Line(field.value, field.placeholder, field.suggester)

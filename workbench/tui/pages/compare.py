@@ -14,7 +14,7 @@ from workbench.client import documents
 from workbench.store.records import Run
 from workbench.tui.keys import key
 from workbench.tui.pages.documents import DocumentsPage
-from workbench.tui.pages.page import EXPORT
+from workbench.tui.pages.page import EXPORT, SCROLL
 from workbench.tui.pages.steering import OPEN, RunsPage
 from workbench.tui.theme import BOLD, DIM, GOOD, WARN
 from workbench.tui.widgets.cells import Cell, text
@@ -49,6 +49,7 @@ class ComparePage(RunsPage[Verdict]):
         key("m", "open('Mistakes')", "Mistakes", "Read the documents that the run got wrong"),
         key("d", "disagreements", "Disagreements", "Read where the run and the best differ"),
         *EXPORT,
+        SCROLL,
     ]
 
     def __init__(self) -> None:
@@ -61,8 +62,8 @@ class ComparePage(RunsPage[Verdict]):
         yield Reading()
 
     def read(self) -> Verdict:
-        selected = self.workbench.compared or self.workbench.queued or None
-        runs = [run for run in self.client.store.runs(selected) if run.status == "done"]
+        selected = self.client.store.runs(self.workbench.compared or None)
+        runs = [run for run in selected if run.status == "done"]
         ids = [run.run_id for run in runs]
         if ids == self._verdict.ids:
             return self._verdict

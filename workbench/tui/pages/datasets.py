@@ -15,7 +15,8 @@ from workbench.text import matcher
 from workbench.tui.background import background, off_thread
 from workbench.tui.keys import key
 from workbench.tui.pages.documents import DocumentsPage
-from workbench.tui.pages.page import FILTER, Page
+from workbench.tui.pages.page import FILTER, SCROLL, Page
+from workbench.tui.study.offer import offered
 from workbench.tui.theme import ACCENT, BAD, BOLD, DIM, GOOD, WARN
 from workbench.tui.widgets.cells import text
 from workbench.tui.widgets.documents import CHARACTERS
@@ -25,6 +26,7 @@ from workbench.tui.widgets.sheet import Column, Row, Sheet
 
 _STATES = {"ready": GOOD, "to fetch": WARN, "missing": BAD}
 _BROWSED = 2_000
+_WIDEST = 100
 
 
 class DatasetsPage(Page[tuple[Sequence[Entry], Sequence[Entry]]]):
@@ -39,6 +41,7 @@ class DatasetsPage(Page[tuple[Sequence[Entry], Sequence[Entry]]]):
         key("b", "browse", "Browse", "Read and search its documents"),
         key("a", "add", "Add a file", "Add your own file or folder as a data set"),
         key("f", "fetch", "Fetch", "Download and verify it now"),
+        SCROLL,
         FILTER,
     ]
 
@@ -57,7 +60,10 @@ class DatasetsPage(Page[tuple[Sequence[Entry], Sequence[Entry]]]):
         return not (action == "open" and self._filtered)
 
     def read(self) -> tuple[Sequence[Entry], Sequence[Entry]]:
-        return datasets.entries(self.client), datasets.resources(self.client)
+        order = offered(self.client.workspace, self.client.manifest(), "dataset")
+        entries = {entry.name: entry for entry in datasets.entries(self.client)}
+        named = [entries[each.name] for each in order if each.name in entries]
+        return named, datasets.resources(self.client)
 
     def show(self, state: tuple[Sequence[Entry], Sequence[Entry]]) -> None:
         named, files = state
@@ -75,27 +81,29 @@ class DatasetsPage(Page[tuple[Sequence[Entry], Sequence[Entry]]]):
         self._grid.entitle("Data sets", self.noted())
         self.on_grid_moved()
 
-    def on_screen_resize(self) -> None:
-        self.on_grid_moved()
+    def on_resize(self) -> None:
+        self.call_after_refresh(self.on_grid_moved)
 
     def on_grid_moved(self) -> None:
         panel, entry = self.query_one(Reading), self._entries.get(self._grid.key)
         panel.entitle(entry.name if entry else "")
-        panel.show(*self._about(entry, panel.size.width - 1) if entry else [""])
+        panel.show(*self._about(entry, panel.size.width - 2) if entry else [""])
         panel.scroll_home(animate=False)
 
     def _about(self, entry: Entry, width: int) -> list[RenderableType]:
         blocks: list[RenderableType] = [text((entry.about, BOLD))]
         if overview := self._overviews.get(entry.name):
-            for heading, lines in overview.sections(max(width, 40)).items():
+            sections = overview.sections(min(max(width, 40), _WIDEST))
+            first = {"Figures": overview.sections(_WIDEST)["Figures"], "Audit": sections["Audit"]}
+            for heading, lines in (first | sections | first).items():
                 body = text("\n".join(lines))
                 body.highlight_regex("[█•]+", ACCENT)
                 blocks += [text((f"\n{heading}", "bold blue")), body]
         elif entry.name in self._files:
             blocks.append(text("\nA file for plugins to use. Press f to fetch it."))
         else:
-            first = " It is downloaded first." * (entry.state == "to fetch")
-            blocks.append(text(f"\nPress Enter for its figures, plots and audit.{first}"))
+            download = " It is downloaded first." * (entry.state == "to fetch")
+            blocks.append(text(f"\nPress Enter for its figures, plots and audit.{download}"))
         return [*blocks, text((f"\n{entry.citation}", DIM))]
 
     @property

@@ -36,11 +36,12 @@ class LivePage(RunsPage[Scene]):
     """The runs under way, epoch by epoch: by fold (f0, f1, …) and as the mean.
 
     Test scores are shown here and never steer training: the validation score decides when to
-    stop, and "final" is the model that was kept. An epoch's mean is over the folds that have
-    reached it. The chart overlays the marked runs, or else the latest on the same data set.
+    stop, and "final" is the model that was kept. A fold that has stopped (") stays in the
+    mean at its last value. The chart overlays the marked runs, or else the latest on the same
+    data set.
     """
 
-    REST_SECONDS = 0.15
+    REST_SECONDS = 0.1
     BINDINGS: ClassVar = [
         OPEN,
         key("v", "measure", "Value", "Show accuracy, macro-F1, the validation score or the loss"),
@@ -79,7 +80,7 @@ class LivePage(RunsPage[Scene]):
         rows, curves = [], []
         for letter, run in zip(ascii_uppercase, runs, strict=False):
             history, drawn = histories[run.run_id], run in overlaid
-            curves += [Curve(letter, history.points(self._by_seconds))] * drawn
+            curves += [Curve(letter, history.points(self._by_seconds))] if drawn else []
             last = history.epochs[-1:]
             cells: list[Cell] = [
                 (f"{letter} ━", f"bold {colour(letter)}") if drawn else (letter, DIM),
@@ -91,7 +92,7 @@ class LivePage(RunsPage[Scene]):
                 shown.score(run),
             ]
             rows.append(Row(run.run_id, cells))
-        epochs = histories[watched.run_id].sheet(store.folds(watched.run_id))
+        epochs = histories[watched.run_id].sheet()
         by_id = {run.run_id: run for run in runs}
         return Scene(
             by_id, Sheet(_COLUMNS, rows), watched.run_id, names[watched.run_id], epochs, curves
@@ -106,8 +107,8 @@ class LivePage(RunsPage[Scene]):
         started = sorted((r for r in others if r.started_at), key=lambda r: r.started_at or "")
         waiting = [run for run in others if not run.started_at]
         latest = [*running, *started[::-1][: _LISTED - 4], *waiting, *started[::-1]]
-        kept = list({run.run_id: run for run in latest}.values())[:_LISTED]
-        return sorted(kept, key=lambda run: (run.queued_at, run.dataset, run.cost, run.run_id))
+        kept = store.runs(list(dict.fromkeys(run.run_id for run in latest))[:_LISTED])
+        return sorted(kept, key=lambda run: (run.queued_at, run.cost))  # as the runner takes them
 
     def _history(self, run: Run) -> History:
         """A run that has ended is read once."""
@@ -115,7 +116,9 @@ class LivePage(RunsPage[Scene]):
             self._histories.clear()
         name = run, self._measure
         if run.status == "running" or name not in self._histories:
-            self._histories[name] = History(self.client.store.epochs(run.run_id), MEASURES[name[1]])
+            store, measure = self.client.store, MEASURES[name[1]]
+            folds = store.folds(run.run_id)  # first: a fold that is done has all its epochs
+            self._histories[name] = History(store.epochs(run.run_id), folds, measure)
         return self._histories[name]
 
     def _pick(self, runs: Sequence[Run], histories: Mapping[str, History]) -> Run:

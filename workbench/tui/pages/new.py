@@ -1,12 +1,15 @@
 """New study."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
+from workbench.catalog.descriptions import Description
 from workbench.catalog.manifest import Manifest
+from workbench.catalog.options import Kind
 from workbench.errors import InputError
 from workbench.experiment.study import Study
 from workbench.text import matcher
@@ -14,6 +17,7 @@ from workbench.tui.background import background, off_thread
 from workbench.tui.keys import key
 from workbench.tui.pages.page import FILTER, Page
 from workbench.tui.study.draft import FLAGS, Draft, Outlook, outlook
+from workbench.tui.study.offer import offered
 from workbench.tui.study.picker import Picker
 from workbench.tui.theme import ACCENT, BAD, BOLD, DIM, WARN
 from workbench.tui.widgets.about import about
@@ -25,6 +29,7 @@ from workbench.tui.widgets.panel import Prose, Reading
 @dataclass(frozen=True)
 class Checked:
     manifest: Manifest
+    offers: Mapping[Kind, Sequence[Description]]
     verdict: list[Cell]
 
 
@@ -73,21 +78,25 @@ class NewPage(Page[Checked]):
         yield Prose(text(("Looking for plugins…", DIM)), id="study")
 
     def read(self) -> Checked:
-        manifest, draft = self.client.manifest(), self.draft
+        manifest = self.client.manifest()
+        offers = {kind: offered(self.client.workspace, manifest, kind) for kind in FLAGS}
+        return Checked(manifest, offers, self._verdict(manifest, self.draft))
+
+    def _verdict(self, manifest: Manifest, draft: Draft) -> list[Cell]:
         try:
             verdict = _summary(outlook(self.client, manifest, draft.study()))
         except InputError as error:
             started = draft.picked["dataset"] and draft.picked["vectorizer"]
             hint = "" if draft.picked["dataset"] else " Or press a to add your own file."
-            return Checked(manifest, [(f"✗ {error}", BAD) if started else f"{error}{hint}"])
-        return Checked(manifest, [*verdict, "\n", ("$ ", DIM), (draft.command(), ACCENT)])
+            return [(f"✗ {error}", BAD) if started else f"{error}{hint}"]
+        return [*verdict, "\n", ("$ ", DIM), (draft.command(), ACCENT)]
 
     def show(self, state: Checked) -> None:
         self._manifest = state.manifest
         for kind, picker in self.pickers.items():
             filtered = picker is self._picker and self.words
             matches = matcher(self.words if filtered else "")
-            picker.offer(state.manifest.of_kind(kind), matches, self.noted() if filtered else "")
+            picker.offer(state.offers[kind], matches, self.noted() if filtered else "")
         study = self.query_one("#study", Prose)
         study.entitle(f"Study {self._settings.name}".strip())
         study.say(*state.verdict)
@@ -195,11 +204,11 @@ class NewPage(Page[Checked]):
 
         async def narrow(name: str | None) -> None:
             if name is not None:
-                form = study_form(self.client, name, offered[name], self.draft.picked["dataset"])
+                form = study_form(self.client, name, known[name], self.draft.picked["dataset"])
                 await self.app.push_screen(form, self._queue)
 
-        offered = await off_thread(studies.built_in) | {"": "A TOML file, such as one saved here."}
-        choices = [(name, name or "a study file", summary) for name, summary in offered.items()]
+        known = await off_thread(studies.built_in) | {"": "A TOML file, such as one saved here."}
+        choices = [(name, name or "a study file", summary) for name, summary in known.items()]
         await self.app.push_screen(Choose("Studies", choices).add_class("-broad"), narrow)
 
     @background

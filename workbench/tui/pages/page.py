@@ -23,6 +23,7 @@ from workbench.tui.theme import ACCENT, BOLD, DIM, WARN
 from workbench.tui.widgets import bars
 from workbench.tui.widgets.bars import Bar, Item
 from workbench.tui.widgets.cells import text
+from workbench.tui.widgets.line import Line
 from workbench.tui.widgets.panel import facts
 
 if TYPE_CHECKING:
@@ -41,6 +42,7 @@ TABS = {
     "sql": "SQL",
 }
 FILTER = key("slash", "filter", "Filter", "Show only what has these words; -word leaves out")
+SCROLL = key("tab", "app.focus_next", "Other panel", "Go to the other panel, to scroll it")
 EXPORT = [
     key("y", "copy", "Copy", "Copy the table to your own clipboard, through the terminal"),
     key("w", "save", "Save", "Write the table to a file"),
@@ -52,7 +54,7 @@ _EVERYWHERE = {
     "tab": "Go to the next panel",
     ": or ^p": "Search all commands",
     "esc": "Go back, or clear the filter",
-    "q": "Quit. Runs go on",
+    "q or ^c": "Quit. Runs go on",
 }
 _FORMATS = {".csv": "csv", ".md": "markdown", ".json": "json", ".tex": "latex"}
 
@@ -120,7 +122,8 @@ class Page(Screen[None], Generic[State]):
 
     def show_header(self) -> None:
         app = self.workbench
-        name = Item([(" workbench ", f"bold {ACCENT}"), (f" {self.client.site.host[:24]}  ", "")])
+        place = app.host[:24] + ", read-only" * self.client.workspace.read_only
+        name = Item([(" workbench ", f"bold {ACCENT}"), (f" {place}  ", "")])
         busy = [Item([(f"… {app.activity[:40]}  ", WARN)])] if app.activity else []
         self._top.show([name, *busy], bars.status(app.pulse))
         self._tabs.show(
@@ -181,8 +184,7 @@ class Page(Screen[None], Generic[State]):
         return "Nothing passes the filter. Escape clears it." if self.words else hint
 
     async def action_filter(self) -> None:
-        box = Input(self.words, "words to look for", id="filter", compact=True)
-        box.cursor_blink = False
+        box = Line(self.words, "words to look for; -word leaves out", id="filter")
         self._filtered = self.focused or self
         await self.mount(box, before=self._keys)
         self.set_focus(box)

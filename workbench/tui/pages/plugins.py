@@ -10,7 +10,7 @@ from workbench.catalog.manifest import Manifest
 from workbench.text import counted, matcher
 from workbench.tui.background import background, off_thread
 from workbench.tui.keys import key
-from workbench.tui.pages.page import FILTER, Page
+from workbench.tui.pages.page import FILTER, SCROLL, Page
 from workbench.tui.study.draft import FLAGS
 from workbench.tui.theme import BAD, DIM, WARN
 from workbench.tui.widgets.about import about
@@ -30,7 +30,7 @@ class PluginsPage(Page[Manifest]):
     Edit it, and press r. A version is a hash of the code, so a run after an edit is a new run.
     """
 
-    BINDINGS: ClassVar = [key("r", "refresh", "Reload", "Load the plugins again"), FILTER]
+    BINDINGS: ClassVar = [key("r", "refresh", "Reload", "Load the plugins again"), SCROLL, FILTER]
 
     def __init__(self) -> None:
         super().__init__()

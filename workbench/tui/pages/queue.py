@@ -93,6 +93,7 @@ class QueuePage(RunsPage[Listing]):
         ]
         note = f"the last {_ENDED} that ended" if len(ended) == _ENDED else ""
         note = f"about {duration(sum(left.values()))} left on one core" if left else note
+        note = next((r.notice for r in self.workbench.pulse.runners if r.notice), note)
         return Listing({run.run_id: run for run in runs}, folds, Sheet(_COLUMNS, rows), note)
 
     def _time_left(self, unfinished: Sequence[Run]) -> Mapping[str, float]:

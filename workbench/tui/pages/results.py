@@ -41,6 +41,12 @@ class View:
     order: tuple[str, ...] = ("rank",)
     """How rows are sorted and, if by a column, its label."""
 
+    def having(self, field: str, value: Any) -> "View":
+        """Asking for the other axis swaps the two."""
+        view = replace(self, **{field: value})
+        swapped = replace(self, rows=self.columns, columns=self.rows)
+        return swapped if view.rows == view.columns else view
+
 
 @dataclass(frozen=True)
 class Board:
@@ -81,8 +87,7 @@ class ResultsPage(RunsPage[Board]):
         self._board: Board | None = None
         self._ranked: Hashable = None
         self._grid = Grid(id="matrix", by_cell=True, empty="Reading…")
-        self._ranking = Grid(id="ranking", empty="Scores appear here as runs finish.")
-        self._ranking.can_focus = False
+        self._ranking = Grid(id="ranking", empty="Scores appear here as runs finish.", inert=True)
 
     def body(self) -> ComposeResult:
         yield self._grid
@@ -95,8 +100,10 @@ class ResultsPage(RunsPage[Board]):
             self.words, self._grid.steered = "", False
 
     def on_screen_suspend(self) -> None:
-        selected = self.marked() or (self._board.matrix.cells.values() if self._board else ())
-        self.workbench.compared = [run.run_id for run in selected]
+        if self._board:
+            narrowed = self.words or self._view.scope != _ALL
+            selected = self.marked() or (self._board.matrix.cells.values() if narrowed else ())
+            self.workbench.compared = [run.run_id for run in selected]
 
     def read(self) -> Board:
         store, view, matches = self.client.store, self._view, matcher(self.words)
@@ -143,14 +150,13 @@ class ResultsPage(RunsPage[Board]):
 
     @background
     async def _rank(self, board: Board, column: str | None) -> None:
-        length = max(24, self.size.width // 3)
-        sheet = (
-            await off_thread(heat.ranking, board.matrix, column, board.marks, length)
-            if column
-            else Sheet()
-        )
+        sheet, title = Sheet(), "Ranking"
+        if column:
+            length = max(20, self.size.width // 3 - 6)
+            sheet = await off_thread(heat.ranking, board.matrix, column, board.marks, length)
+            title = heat.headline(board.matrix, column, board.marks)
         self._ranking.show(sheet)
-        self._ranking.entitle(f"Ranking: {column}" if column else "Ranking")
+        self._ranking.entitle(title, heat.LEGEND if board.marks else "")
 
     @property
     def _column(self) -> str | None:
@@ -175,15 +181,8 @@ class ResultsPage(RunsPage[Board]):
         self, title: str, field: str, choices: Sequence[tuple[Any, str, str]]
     ) -> None:
         def change(value: Any) -> None:
-            view, changes = self._view, {field: value}
-            if {field, "rows", "columns"} == {"rows", "columns"} and value in (
-                view.rows,
-                view.columns,
-            ):
-                swapped = value != getattr(view, field)
-                changes = {"rows": view.columns, "columns": view.rows} if swapped else {}
             if value:
-                self._view, self._grid.steered = replace(view, **changes), False
+                self._view, self._grid.steered = self._view.having(field, value), False
                 self.reload()
 
         await self.app.push_screen(Choose(title, choices, getattr(self._view, field)), change)

@@ -15,7 +15,7 @@ from workbench.analysis.tables import Table, shown
 from workbench.errors import InputError
 from workbench.store import console
 from workbench.store.examples import EXAMPLES
-from workbench.text import duration, printable
+from workbench.text import counted, duration, printable
 from workbench.tui.background import EXPECTED, background, off_thread
 from workbench.tui.dialogs.dialog import Choose, Notice
 from workbench.tui.keys import key
@@ -42,6 +42,7 @@ class SqlPage(Page[dict[str, list[str]]]):
     BINDINGS: ClassVar = [
         key("ctrl+r,f5", "run", "Run", "Run the query"),
         key("escape", "leave_editor", "Leave the editor", "Leave the editor"),
+        key("escape", "back"),
         key("e", "edit", "Edit", "Go to the editor"),
         key("x", "examples", "Examples", "Run an example query"),
         key("h", "history", "History", "Run an earlier query"),
@@ -118,11 +119,9 @@ class SqlPage(Page[dict[str, list[str]]]):
             answer, sheet = console.Answer([], []), Sheet()
             outcome.say((f"✗ {error}", BAD))
         else:
-            span = (
-                f"Rows {offset + 1:,} to {offset + len(answer.rows):,}"
-                if answer.rows
-                else "No rows"
-            )
+            span = counted(len(answer.rows), "row")
+            if offset or answer.more:
+                span = f"Rows {offset + 1:,} to {offset + len(answer.rows):,}"
             slow = f", in {duration(took)}" if (took := time.monotonic() - started) > 3 else ""
             outcome.say((f"{span}{slow}.{' Press n for more.' * answer.more}", DIM))
         self._cancel, self._sql, self._offset, self._last = None, sql, offset, answer

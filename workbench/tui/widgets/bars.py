@@ -81,6 +81,8 @@ def status(pulse: Pulse) -> list[Item]:
         state = ("‖ paused", WARN)
     elif any(not (runner.alive or runner.here) for runner in working):
         state = ("! runner gone", BAD)
+    elif any(runner.notice for runner in working):
+        state = ("◌ waiting", WARN)
     elif any(runner.alive for runner in working):
         workers = pulse.runners[0].workers
         state = (f"● {counted(workers, 'worker')}" if workers else "● working", GOOD)

@@ -11,6 +11,8 @@ from workbench.tui.theme import BOLD, DIM, GOOD
 from workbench.tui.widgets.cells import Cell
 from workbench.tui.widgets.sheet import Column, Row, Sheet
 
+_DITTO = ('"', DIM)
+
 
 @dataclass(frozen=True)
 class Measure:
@@ -36,10 +38,13 @@ MEASURES = (
 
 
 class History:
-    """An epoch's mean is over the folds that have reached it: each stops in its own time."""
+    """Each fold stops in its own time, and its last value then stays in the mean.
 
-    def __init__(self, epochs: Sequence[Epoch], measure: Measure) -> None:
-        self.measure = measure
+    Left out, it would make the mean jump to whichever folds happen to train longest.
+    """
+
+    def __init__(self, epochs: Sequence[Epoch], folds: Sequence[Fold], measure: Measure) -> None:
+        self.measure, self._folds = measure, folds
         self._values: dict[int, dict[int, float]] = defaultdict(dict)
         self._seconds: dict[int, list[float]] = defaultdict(list)
         for epoch in epochs:
@@ -47,9 +52,15 @@ class History:
                 self._values[epoch.epoch][epoch.fold] = value
                 self._seconds[epoch.epoch].append(epoch.seconds)
         self.epochs = sorted(self._values)
+        stopped = {fold.fold for fold in folds if fold.status == "done"}
+        self._counted: dict[int, dict[int, float]] = {}
+        kept: dict[int, float] = {}
+        for number in self.epochs:
+            self._counted[number] = kept | self._values[number]
+            kept = {fold: v for fold, v in self._counted[number].items() if fold in stopped}
 
     def mean(self, epoch: int) -> float:
-        return fmean(self._values[epoch].values())
+        return fmean(self._counted[epoch].values())
 
     def points(self, by_seconds: bool = False) -> list[tuple[float, float]]:
         seconds = accumulate(fmean(self._seconds[epoch]) for epoch in self.epochs)
@@ -57,20 +68,24 @@ class History:
             zip(seconds if by_seconds else self.epochs, map(self.mean, self.epochs), strict=True)
         )
 
-    def sheet(self, folds: Sequence[Fold]) -> Sheet:
+    def sheet(self) -> Sheet:
         """A row for each epoch, and last the scores of the models that were kept."""
-        shown = self.measure.shown
+        shown, folds = self.measure.shown, self._folds
 
-        def row(name: str, values: dict[int, float], style: str = "") -> Row:
-            cells: list[Cell] = [
-                (name, style or DIM),
-                (shown(fmean(values.values())), style or BOLD),
-            ]
-            return Row(name, cells + [(shown(values.get(fold.fold)), style) for fold in folds])
+        def cell(epoch: int, fold: int) -> Cell:
+            if fold in self._values[epoch]:
+                return shown(self._values[epoch][fold])
+            return _DITTO if fold in self._counted[epoch] else ""
 
-        rows = [row(str(epoch), self._values[epoch]) for epoch in self.epochs]
-        final = {f.fold: value for f in folds if (value := self.measure.of(f)) is not None}
-        last = [row("final", final, GOOD)] if final else []
+        rows = [
+            Row(n, [(str(n), DIM), (shown(self.mean(n)), BOLD), *(cell(n, f.fold) for f in folds)])
+            for n in self.epochs
+        ]
+        final = [self.measure.of(fold) for fold in folds]
+        last = []
+        if known := [value for value in final if value is not None]:
+            figures = ["final", *map(shown, [fmean(known), *final])]
+            last = [Row("final", [(figure, GOOD) for figure in figures])]
         titles = ["epoch", "mean", *(f"f{fold.fold}" for fold in folds)]
         columns = [Column(title, right=True, width=4) for title in titles]
         return Sheet(columns, rows, last) if rows else Sheet(columns, last)

@@ -4,7 +4,9 @@ from pygments.lexers.sql import SqlLexer
 from pygments.token import Token
 from rich.text import Text
 from textual.widgets import TextArea
+from textual.widgets.text_area import Edit, EditResult
 
+from workbench.text import printable
 from workbench.tui.theme import DIM, GOOD, WARN
 from workbench.tui.widgets.panel import Titled
 
@@ -17,12 +19,16 @@ _STYLES = {
 _LEXER = SqlLexer()
 
 
-class Editor(Titled, TextArea):
+class Editor(TextArea, Titled):
     """Coloured by Pygments, which Rich brings, where `TextArea` would need tree-sitter."""
 
     def __init__(self) -> None:
         super().__init__(placeholder="SELECT * FROM results", highlight_cursor_line=False)
         self.cursor_blink = False
+
+    def edit(self, edit: Edit) -> EditResult:
+        edit.text = printable(edit.text)  # a paste may hold control codes
+        return super().edit(edit)
 
     def get_line(self, line_index: int) -> Text:
         line = super().get_line(line_index)

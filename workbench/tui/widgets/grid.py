@@ -23,9 +23,10 @@ from workbench.tui.widgets.panel import Titled
 from workbench.tui.widgets.sheet import GAP, Sheet
 
 _FAR = 10**9
+_MARGIN = 2  # rows kept in view on each side of the cursor
 
 
-class Grid(Titled, ScrollView, can_focus=True, inherit_bindings=False):
+class Grid(ScrollView, Titled, can_focus=True, inherit_bindings=False):
     """Enter runs the screen's `open` action. The first column stays as the others scroll."""
 
     COMPONENT_CLASSES: ClassVar = {"grid--header", "grid--row", "grid--cell"}
@@ -47,9 +48,18 @@ class Grid(Titled, ScrollView, can_focus=True, inherit_bindings=False):
         grid: "Grid"
 
     def __init__(
-        self, title: str = "", *, id: str, classes: str = "", empty: str = "", by_cell: bool = False
+        self,
+        title: str = "",
+        *,
+        id: str,
+        classes: str = "",
+        empty: str = "",
+        by_cell: bool = False,
+        inert: bool = False,
     ) -> None:
+        """`empty` is said while there are no rows. An `inert` grid has no cursor."""
         super().__init__(id=id, classes=classes)
+        self.can_focus = not inert
         self.entitle(title)
         self.empty, self.by_cell = empty, by_cell
         self.sheet = Sheet()
@@ -107,6 +117,9 @@ class Grid(Titled, ScrollView, can_focus=True, inherit_bindings=False):
         self._arrange()
         self._reveal()
 
+    def watch_show_vertical_scrollbar(self) -> None:
+        self._repaint()
+
     def notify_style_update(self) -> None:
         super().notify_style_update()
         self._strips.clear()
@@ -147,8 +160,8 @@ class Grid(Titled, ScrollView, can_focus=True, inherit_bindings=False):
         self._repaint()
 
     def _reveal(self) -> None:
-        top = self.scroll_offset.y
-        if (wanted := min(max(top, self.row - self._room + 1), self.row)) != top:
+        top, margin = self.scroll_offset.y, min(_MARGIN, (self._room - 1) // 2)
+        if (wanted := min(max(top, self.row + margin - self._room + 1), self.row - margin)) != top:
             self.scroll_to(y=wanted, animate=False, force=True)
         if self.by_cell:
             self._first = min(self._first, self.column)
@@ -190,7 +203,7 @@ class Grid(Titled, ScrollView, can_focus=True, inherit_bindings=False):
             return self._cells(sheet.foot[below].cells, self.rich_style)
         if below >= 0 or place >= len(sheet.rows):
             return self._strip([])
-        row, current = sheet.rows[place], place == self.row
+        row, current = sheet.rows[place], place == self.row and self.can_focus
         state = (place, current and (self.column, self.has_focus), row.key in self.marked)
         if state not in self._strips:
             lead: Cell = ("●", WARN) if row.key in self.marked else "›" if current else " "

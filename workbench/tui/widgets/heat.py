@@ -12,6 +12,7 @@ from workbench.tui.widgets.cells import Cell, bar, percent
 from workbench.tui.widgets.sheet import Column, Row, Sheet
 
 Marks = Mapping[str, Mark]
+LEGEND = "* best  ≈ tied with it  ± over folds  ·  5 shows the tests"
 _SIGNS = {"best": ("*", GOOD), "tie": ("≈", WARN), None: (" ", "")}
 
 
@@ -62,6 +63,19 @@ def _column(matrix: Matrix, column: str, marks: Marks, plain: bool) -> dict[str,
         is_best, mark = values[row] == best, _SIGNS[marks.get(run.run_id)][0]
         cells[row] = (f"{mark} {matrix.text(row, column)}", f"{BOLD} {style}" if is_best else style)
     return cells
+
+
+def headline(matrix: Matrix, column: str, marks: Marks) -> str:
+    """Who wins the column, where its runs have been tested against one best."""
+    runs = {row: run for row in matrix.rows if (run := matrix.cells.get((row, column)))}
+    best, tied = ([r for r in runs if marks.get(runs[r].run_id) == m] for m in ("best", "tie"))
+    if len(best) != 1 or len({run.test_key for run in runs.values()}) > 1:
+        return f"{column}: ranking"
+    so_far = " so far" * any(not run.ended for run in runs.values())
+    if not tied:
+        return f"{column}: {best[0]} is best{so_far}, by more than chance"
+    others = tied[0] if len(tied) == 1 else f"{len(tied):,} others"
+    return f"{column}: {best[0]} leads{so_far}, but is tied with {others}"
 
 
 def ranking(matrix: Matrix, column: str, marks: Marks, length: int) -> Sheet:

@@ -1,6 +1,7 @@
 """Bordered panels of running text."""
 
 from collections.abc import Iterable
+from typing import ClassVar
 
 from rich.console import Group, RenderableType
 from rich.table import Table
@@ -11,11 +12,14 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from workbench.text import one_line
+from workbench.tui.keys import key
 from workbench.tui.theme import DIM
 from workbench.tui.widgets.cells import Cell, text
 
 
 class Titled(Widget):
+    """List it after the other base: Textual inherits styles and keys from the first alone."""
+
     _titles = ("", "")
 
     def entitle(self, title: str, note: str = "") -> None:
@@ -26,7 +30,7 @@ class Titled(Widget):
             self.border_subtitle = Content(one_line(note)) if note else None
 
 
-class Prose(Titled, Static):
+class Prose(Static, Titled):
     said: tuple[Cell, ...] = ()
 
     def say(self, *cells: Cell) -> None:
@@ -35,8 +39,15 @@ class Prose(Titled, Static):
             self.update(text(*cells), layout=self.styles.is_auto_height)
 
 
-class Reading(Titled, VerticalScroll):
+class Reading(VerticalScroll, Titled):
     """Text that may be longer than its panel."""
+
+    BINDINGS: ClassVar = [
+        key("j", "scroll_down"),
+        key("k", "scroll_up"),
+        key("g", "scroll_home"),
+        key("G", "scroll_end"),
+    ]
 
     def compose(self) -> ComposeResult:
         yield Static()

@@ -58,7 +58,10 @@ class Summary(Section):
 
         blocks: list[RenderableType] = [facts(styled(found.summary()))]
         if warnings := found.warnings():
-            blocks += [heading("Warnings"), facts((("!", WARN), each) for each in warnings)]
+            blocks += [
+                heading("Notes and warnings"),
+                facts((("!", WARN), each) for each in warnings),
+            ]
         blocks += [heading("Options"), facts(styled(found.options(), BOLD))]
         blocks += [heading("Provenance"), facts(styled(found.provenance()))]
         return lambda: self.query_one(Reading).show(*blocks)
@@ -92,14 +95,11 @@ class Curves(Section):
     def prepare(self, found: Inspection) -> Show:
         measure = MEASURES[self.measure % len(MEASURES)]
         epochs = self.page.client.store.epochs(found.run.run_id)
-        sheet = History(epochs, measure).sheet(found.folds)
-        curves = [
-            Curve(
-                str(f.fold),
-                History([e for e in epochs if e.fold == f.fold], measure).points(self.by_seconds),
-            )
-            for f in found.folds
-        ]
+        sheet = History(epochs, found.folds, measure).sheet()
+        curves = []
+        for fold in found.folds:
+            alone = History([e for e in epochs if e.fold == fold.fold], [fold], measure)
+            curves.append(Curve(str(fold.fold), alone.points(self.by_seconds)))
 
         def show() -> None:
             self.query_one(Grid).show(sheet)
