@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
@@ -65,22 +66,27 @@ class Reader(Dataset):
 
     def stream(self, batch: int) -> Iterator[list[str]]:
         """The text of every row, in order and in lists of `batch`. Labels are not needed."""
-        table = self._table(replace(self._layout(), has_labels=bool(self.label)))
-        texts = corpus.texts(table, corpus.Chosen(self.text, self.label))
+        texts = corpus.texts(self._streamed, corpus.Chosen(self.text, self.label))
         while some := list(islice(texts, batch)):
             yield some
 
     def text_columns(self) -> list[str]:
         """The names of the columns that the texts are taken from."""
-        table = self._table(replace(self._layout(), has_labels=bool(self.label)))
-        return [
-            table.columns[at] for at in corpus.text_at(table, corpus.Chosen(self.text, self.label))
-        ]
+        found = corpus.text_at(self._streamed, corpus.Chosen(self.text, self.label))
+        return [self._streamed.columns[at] for at in found]
+
+    def account(self) -> str:
+        """How `stream` reads the file, as a sentence for the user."""
+        return corpus.account(self._streamed, corpus.Chosen(self.text_columns()))
 
     def preview(self, rows: int) -> tuple[list[str], list[list[str]]]:
         """The names of the columns and the first rows, before any column is chosen."""
         table = self._table(self._layout())
         return list(table.columns), list(islice(table.rows(), rows))
+
+    @cached_property
+    def _streamed(self) -> Table:
+        return self._table(replace(self._layout(), has_labels=bool(self.label)))
 
     def _table(self, layout: Layout) -> Table:
         return _read(self.paths()[0], layout, limited=False).tables[0][1]

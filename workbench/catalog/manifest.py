@@ -228,6 +228,8 @@ def _as_file(spec: str) -> str | None:
     cuts = [len(spec), *(colon.start() for colon in re.finditer(":", spec))]
     for cut in cuts:
         if cut and os.path.exists(os.path.expanduser(spec[:cut])):  # noqa: PTH110, PTH111 (these never raise)
+            if Path(spec[:cut]).is_fifo():
+                raise InputError(f"{spec[:cut]} is a pipe. Save the data to a file, and name that.")
             options = {**specs.parse_options(spec[cut + 1 :]), "path": specs.quote(spec[:cut])}
             return specs.write(FILE_READER, options)
     name = spec.partition(":")[0]

@@ -58,7 +58,7 @@ def write(name: str, options: Mapping[str, str]) -> str:
 
 def quote(text: str) -> str:
     """`text` as a value that reads back unchanged."""
-    plain = _PLAIN.fullmatch(text) and text != "none"
+    plain = _PLAIN.fullmatch(text) and text.lower() != "none"
     return text if plain else '"' + text.replace('"', '""') + '"'
 
 

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
-from tempfile import TemporaryFile
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import TYPE_CHECKING
 
 import click
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from workbench.export.streams import Batches
 
 _OUT = click.Path(dir_okay=False, path_type=Path)
+_STANDARD_OUTPUT = Path("-"), Path("/dev/stdout")
 _model_argument = click.argument("path", metavar="MODEL", type=click.Path(True, path_type=Path))
 
 
@@ -59,8 +60,8 @@ def export(run_id: str, out: Path, vectors: bool) -> None:
 def predict(path: Path, file: str, out: Path | None, form: str | None) -> None:
     """Give a label and probabilities for each row of FILE, in order.
 
-    FILE takes the options of a data set's path, as in `new.csv:text=body`. Loading a model runs
-    code from it, so use only models that you trust.
+    FILE takes the options of a data set's path, as in `new.csv:text=body`; `-` is standard input.
+    Loading a model runs code from it, so use only models that you trust.
 
     \b
     Example:
@@ -69,7 +70,7 @@ def predict(path: Path, file: str, out: Path | None, form: str | None) -> None:
     from workbench.export.streams import write_predictions
     from workbench.workspace import replacing
 
-    stdout = sys.stdout
+    stdout, out = sys.stdout, None if out in _STANDARD_OUTPUT else out
     form = form or ("jsonl" if out and out.suffix == ".jsonl" else "csv")
     with _applying(path, file, out) as (model, texts):
         if out is None:
@@ -87,8 +88,8 @@ def predict(path: Path, file: str, out: Path | None, form: str | None) -> None:
 def embed(path: Path, file: str, out: Path | None) -> None:
     """Give a vector for each row of FILE, in order.
 
-    FILE takes the options of a data set's path, as in `new.csv:text=body`. Loading a model runs
-    code from it, so use only models that you trust.
+    FILE takes the options of a data set's path, as in `new.csv:text=body`; `-` is standard input.
+    Loading a model runs code from it, so use only models that you trust.
 
     \b
     Example:
@@ -97,7 +98,7 @@ def embed(path: Path, file: str, out: Path | None) -> None:
     from workbench.export.streams import write_npy, write_parquet
     from workbench.workspace import replacing
 
-    stdout = sys.stdout
+    stdout, out = sys.stdout, None if out in _STANDARD_OUTPUT else out
     if out.suffix not in (".npy", ".parquet") if out else stdout.isatty():
         raise InputError("Name a .npy or .parquet file to write, as in --out vectors.npy.")
     with _applying(path, file, out) as (model, texts):
@@ -122,8 +123,8 @@ def _applying(path: Path, file: str, out: Path | None) -> Iterator[tuple["Model"
     from workbench.export.streams import read
 
     try:
-        with redirect_stdout(sys.stderr):
-            dataset = build("dataset", file)
+        with redirect_stdout(sys.stderr), _rereadable(file) as spec:
+            dataset = build("dataset", spec)
             if out and destination(out) in (path.resolve(), getattr(dataset, "path", None)):
                 raise InputError(f"{out} is an input. Name another file to write.")
             model = Model(path)
@@ -132,6 +133,20 @@ def _applying(path: Path, file: str, out: Path | None) -> Iterator[tuple["Model"
         raise
     except Exception as error:
         raise PluginError.of(error) from None
+
+
+@contextmanager
+def _rereadable(spec: str) -> Iterator[str]:
+    """Telling a file's format takes several passes, so a pipe is first copied to a file."""
+    name, colon, options = spec.partition(":")
+    if name != "-" and not Path(name).is_fifo():
+        yield spec
+        return
+    with TemporaryDirectory() as folder:
+        copy = Path(folder, "input")
+        with click.open_file(name, "rb") as pipe, copy.open("wb") as file:
+            shutil.copyfileobj(pipe, file)
+        yield f"{copy}{colon}{options}"
 
 
 COMMANDS = (export, predict, embed)

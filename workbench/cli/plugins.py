@@ -1,6 +1,7 @@
 """The `plugins` commands."""
 
 import shlex
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -109,7 +110,7 @@ def check(spec: str, kind: "Kind | None") -> None:
 
             def follow(rule: str, done: float, total: float) -> None:
                 rules.append(rule)
-                if click.get_text_stream("stderr").isatty():
+                if sys.stderr.isatty():
                     progress(rule, done, total)
 
             found = client.isolated.call("workbench.testing:examine", spec, kind, progress=follow)

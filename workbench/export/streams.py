@@ -2,7 +2,7 @@
 
 import csv
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from itertools import chain
 from typing import IO, Any
@@ -11,7 +11,6 @@ import numpy as np
 from scipy import sparse
 
 from workbench.analysis.tables import spreadsheet_cell
-from workbench.api import Features
 from workbench.errors import InputError
 from workbench.export.model import BATCH, Model, batches
 from workbench.text import one_line
@@ -34,9 +33,8 @@ def read(dataset: Any, model: Model, tell: Callable[[str], None]) -> Batches:
             if len(trained) > 1:
                 raise  # a part of the text would quietly give worse answers
             dataset.text = []
-            dataset.text = dataset.text_columns()
-            if dataset.text != ["text"]:
-                tell(f'There is no column "{trained[0]}", so the text is "{dataset.text[0]}".')
+    dataset.text = dataset.text_columns()
+    tell(dataset.account())
     return dataset.stream(BATCH)
 
 
@@ -45,7 +43,7 @@ def write_predictions(model: Model, texts: Batches, out: IO[str], form: str) -> 
     classes = [one_line(label) for label in model.classes] if out.isatty() else model.classes
     cells = [spreadsheet_cell(label) for label in classes]
     table, count = csv.writer(out, lineterminator="\n"), 0
-    for batch in texts:
+    for batch in _at_least_one(texts):
         shares = model.predict_proba(batch)
         rows = enumerate(zip(shares.argmax(axis=1).tolist(), shares.round(6).tolist()), count)  # noqa: B905
         if form == "csv":
@@ -70,7 +68,7 @@ def write_npy(model: Model, texts: Batches, out: IO[bytes]) -> tuple[int, int]:
         fields = {"descr": "<f4", "fortran_order": False, "shape": (rows, width)}
         np.lib.format.write_array_header_1_0(out, fields)
 
-    for block in _blocks(model, texts):
+    for block in map(model.embed, _at_least_one(texts)):
         width = block.shape[1]
         if not out.tell():
             header()
@@ -96,7 +94,7 @@ def write_parquet(model: Model, texts: Batches, out: IO[bytes]) -> tuple[int, in
 
     rows, writer = 0, None
     with ExitStack() as stack:
-        for block in _blocks(model, texts):
+        for block in map(model.embed, _at_least_one(texts)):
             count, width = block.shape
             columns = {"row": pa.array(np.arange(rows, rows + count))}
             if sparse.issparse(block):
@@ -112,7 +110,7 @@ def write_parquet(model: Model, texts: Batches, out: IO[bytes]) -> tuple[int, in
     return rows, width
 
 
-def _blocks(model: Model, texts: Batches) -> Iterator[Features]:
-    """At least one, so that no texts give a file with no rows."""
+def _at_least_one(texts: Batches) -> Batches:
+    """So that no texts give a file with a header and no rows."""
     remaining = iter(texts)
-    return map(model.embed, chain([next(remaining, [])], remaining))
+    return chain([next(remaining, [])], remaining)

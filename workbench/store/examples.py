@@ -23,12 +23,14 @@ _QUERIES = {
     """,
     "Each vectorizer against bow, on the same test rows": """
         SELECT a.dataset, a.vectorizer, a.evaluator, a.metric,
-               round(100 * (x.score - y.score), 1) AS points_over_bow
+               round(100 * (x.score - y.score), 1) AS points_over_bow,
+               max(y.finished_at) AS latest_bow
         FROM runs a
         JOIN runs b USING (test_key, preprocessor, evaluator, protocol, metric, seed)
         JOIN results x ON x.run_id = a.run_id
         JOIN results y ON y.run_id = b.run_id
         WHERE b.vectorizer = 'bow' AND a.vectorizer != 'bow'
+        GROUP BY a.run_id
         ORDER BY a.dataset, points_over_bow DESC;
     """,
     "Runs that nothing beats on both score and time": """

@@ -38,6 +38,12 @@ def text_at(table: Table, chosen: Chosen) -> list[int]:
     return [columns.named(name) for name in chosen.text] or [columns.text(_taken(columns, chosen))]
 
 
+def account(table: Table, chosen: Chosen) -> str:
+    roles = {**vars(chosen), "text": "+".join(chosen.text)}
+    used = ", ".join(f'{role} "{name}"' for role, name in roles.items() if name)
+    return f"Read {table.name}: {', '.join(table.detected)}; {used}."
+
+
 def assemble(contents: Contents, wanted: Chosen, asked: Collection[Place] = ()) -> Corpus:
     """The parts in `asked` were named by the user, and the others found in a folder."""
     main = contents.tables[0][1]
@@ -124,9 +130,7 @@ def _choose(table: Table, wanted: Chosen, parted: bool) -> tuple[Chosen, list[st
         wanted.group and names[columns.named(wanted.group)],
         None if split is None or parted else names[split],
     )
-    roles = {**vars(chosen), "text": "+".join(chosen.text)}
-    used = ", ".join(f'{role} "{name}"' for role, name in roles.items() if name)
-    notes = [f"Read {table.name}: {', '.join(table.detected)}; {used}."]
+    notes = [account(table, chosen)]
     if not chosen.group:
         notes += [
             f'The column "{name}" looks like a group. If rows that share it are alike, scores '
