@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from workbench.api import Documents, InputError
+from workbench.testing import check_plugin
 from workbench_plugins.vectorizers import Encoder
 
 onnx = pytest.importorskip("onnx")
@@ -131,3 +132,9 @@ def test_what_cannot_be_done_right_is_refused(model):
     shutil.rmtree(model / "onnx")
     with pytest.raises(InputError, match="ONNX export"):
         Encoder(model=str(model)).files()
+
+
+@pytest.mark.slow
+def test_keeps_the_plugin_contract(model):
+    describe(model, {"pooling_mode_mean_tokens": True})
+    check_plugin(Encoder, model=str(model))
