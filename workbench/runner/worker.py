@@ -9,6 +9,7 @@ import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -40,8 +41,8 @@ def work(task: Task) -> bool:
 
     def attempt() -> bool:
         with _output_to(workspace.log(task.plan.run_id)):
-            manifest = Manifest.load(workspace)
-            if _is_outdated(manifest):
+            manifest = _manifest(workspace, task.attempt, int(time.monotonic()))
+            if manifest is None:
                 return False
             perform(task, workspace, manifest)
         return True
@@ -67,6 +68,17 @@ def perform(task: Task, workspace: Workspace, manifest: Manifest) -> None:
                 traceback.print_exc()
             event = Failed(*task.id, str(PluginError.of(error)))
     _given_space(lambda: inbox.post(workspace, event), workspace)
+
+
+@lru_cache(maxsize=1)
+def _manifest(workspace: Workspace, attempt: str, second: int) -> Manifest | None:
+    """None if this process holds outdated code.
+
+    Looking at every plugin's files costs more than a small task, so tasks that were queued
+    together share one look a second.
+    """
+    manifest = Manifest.load(workspace)
+    return None if _is_outdated(manifest) else manifest
 
 
 def _is_outdated(manifest: Manifest) -> bool:
