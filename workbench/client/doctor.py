@@ -48,7 +48,7 @@ def examine(client: Client) -> Iterator[Finding]:
 def _cores(client: Client) -> Findings:
     job = allocation.job_id()
     yield "ok", f"{allocation.cores()} of {os.cpu_count()}{f', in job {job}' if job else ''}."
-    if job and "SLURMD_NODENAME" not in os.environ:
+    if job and not allocation.on_node():
         yield "note", "This shell is not on the job's node. Start workbench with srun."
 
 
@@ -95,10 +95,7 @@ def _folder(folder: Path, variable: str) -> Findings:
 
 
 def _database(client: Client) -> Findings:
-    if damage := client.store.damage():
-        remedy = "Restore it from a backup, or try `sqlite3 results.db .recover`."
-        yield "problem", f"It is damaged: {damage[0]}. {remedy}"
-        return
+    client.store.check()
     yield "ok", f"{counted(sum(client.store.counts().values()), 'run')}, and no damage."
     for site in client.gone():
         yield "note", f"The runner on {site} is gone. `workbench retry` resumes its runs."

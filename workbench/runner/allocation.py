@@ -14,6 +14,11 @@ def job_id() -> str:
     return os.environ.get("SLURM_JOB_ID", "")
 
 
+def on_node() -> bool:
+    """Whether this process is on a job's node. The shell of `salloc` stays on the login node."""
+    return bool(job_id()) and "SLURMD_NODENAME" in os.environ
+
+
 def cores() -> int:
     """The least of the CPU affinity, the control groups' quotas and Slurm's allocation."""
     affinity = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()

@@ -35,6 +35,8 @@ class Writer:
         if not workspace.database.exists():  # SQLite would let everyone read it
             workspace.database.touch(mode=0o600)
         self._db = database.connect(workspace.database, timeout=_PATIENCE_SECONDS)
+        # Spilling a large batch to the file would keep new readers out while an old one stays.
+        self._db.execute("PRAGMA cache_spill = OFF")
         self._migrated = False
 
     def close(self) -> None:
