@@ -16,6 +16,8 @@ from workbench.client import Client
 from workbench.experiment.study import Study
 from workbench.runner.placement import Placement
 
+WORKBENCH = sys.executable, "-m", "workbench"
+
 
 def until(condition, seconds=90):
     deadline = time.monotonic() + seconds
@@ -23,6 +25,12 @@ def until(condition, seconds=90):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.05)
     return value
+
+
+def _lives(pid):
+    with suppress(psutil.NoSuchProcess):
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 def study(*evaluators, vectorizers=("tally",), folds=2):
@@ -63,7 +71,7 @@ class Bench:
     def start(self, *words, prefix=(), **variables):
         """The command line, in a process."""
         process = subprocess.Popen(
-            [*prefix, sys.executable, "-m", "workbench", *map(str, words)],
+            [*prefix, *WORKBENCH, *map(str, words)],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -96,6 +104,11 @@ class Bench:
         file = self.workspace.home.parent / "trace"
         lines = file.read_text().split("\n")[:-1] if file.exists() else []
         return [note for note in map(json.loads, lines) if what in (None, note["what"])]
+
+    def computing(self):
+        """The notes of the fits that have started, and whose process is still at them."""
+        latest = {note["pid"]: note for note in self.trace()}
+        return [n for n in latest.values() if n["what"] == "start" and _lives(n["pid"])]
 
     def most_at_once(self):
         running, most = set(), 0

@@ -11,8 +11,7 @@ from workbench.workspace import Workspace
 
 @pytest.fixture(autouse=True)
 def outside_any_job(monkeypatch):
-    monkeypatch.setenv("WORKBENCH_IDLE_SECONDS", "0")
-    for name in [name for name in os.environ if name.startswith("SLURM_") and name != "SLURM_CONF"]:
+    for name in [name for name in os.environ if name.startswith("SLURM") and name != "SLURM_CONF"]:
         monkeypatch.delenv(name)
 
 

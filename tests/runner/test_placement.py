@@ -28,6 +28,8 @@ def test_options_beat_settings(workspace):
 def test_an_allocation_is_used_whatever_the_settings(workspace, monkeypatch):
     workspace.settings.write_text(SETTINGS)
     monkeypatch.setenv("SLURM_JOB_ID", "7")
+    assert Placement().settled(workspace).backend == "slurm", "salloc's shell is on the login node"
+    monkeypatch.setenv("SLURMD_NODENAME", "n1")
     assert Placement().settled(workspace).backend == "local"
 
 

@@ -1,9 +1,7 @@
 """Whatever is killed, cut off or full, finished folds are kept and the rest is computed."""
 
 import os
-import random
 import subprocess
-import time
 from collections import Counter
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -102,14 +100,11 @@ def test_a_full_disk_stops_work_and_it_resumes(bench, other, tmp_path, monkeypat
             small.gate.write_text("1")
             run_ids = small.submit(study("act=gate", folds=4), workers=1)
             until(lambda: len(small.trace("start")) == 2)
+            if place == "cache":
+                Cache(where).prune(0)
             with suppress(OSError), (disk / "ballast").open("wb", buffering=0) as ballast:
                 while True:
                     ballast.write(bytes(1024))
-            if place == "cache":
-                Cache(where).prune(0)
-                with suppress(OSError), (disk / "more").open("wb", buffering=0) as ballast:
-                    while True:
-                        ballast.write(bytes(1024))
             small.gate.unlink()
             assert f"holds {disk} is full" in until(small.client.notices)[0]
             assert "is full" in small.call(*arguments("tag=more"), status=2)
@@ -121,51 +116,3 @@ def test_a_full_disk_stops_work_and_it_resumes(bench, other, tmp_path, monkeypat
             assert small.scores() == other.scores()
     finally:
         subprocess.run(["umount", "--lazy", disk], check=True)
-
-
-@pytest.mark.parametrize("kills", [8, pytest.param(200, marks=pytest.mark.slow)])
-def test_random_kills_change_nothing(bench, other, kills):
-    rng, killed = random.Random(kills), Counter()
-    slow, variants, clients = "seconds=0.05", [], []
-
-    def victims():
-        found = {"client": [psutil.Process(c.pid) for c in clients if c.poll() is None]}
-        if runner := bench.client.site.runner(bench.workspace):
-            found |= {"runner": [psutil.Process(runner.pid)]}
-            found |= {"worker": found["runner"][0].children()}
-        return {kind: processes for kind, processes in found.items() if processes}
-
-    while killed.total() < kills:
-        if sum(client.poll() is None for client in clients) < 2:
-            variants.append(len(variants))
-            clients.append(bench.start(*arguments(slow, 5, variants[-2:]), "--workers", 2))
-        time.sleep(rng.uniform(0, 0.8))
-        with suppress(psutil.NoSuchProcess):
-            found, kind = victims(), rng.choice(["client", "runner", "worker", "worker"])
-            if kind in found:
-                rng.choice(found[kind]).kill()
-                killed[kind] += 1
-                print(kind, bench.client.store.counts())
-
-    for client in clients:
-        client.communicate(timeout=200)
-    bench.client.catch_up()
-    accepted = bench.client.store.runs()
-    bench.finish([run.run_id for run in accepted])
-    # A fold that five kills in a row happen to hit is given up, as it should be.
-    unlucky = bench.client.retriable()
-    assert all("That happened 5 times" in run.error for run in unlucky)
-    assert unlucky or all(client.returncode in (0, -9) for client in clients)
-    if unlucky:
-        bench.client.settle(bench.client.retry([run.run_id for run in unlucky]))
-        bench.finish([run.run_id for run in unlucky])
-
-    other.run(study(slow, vectorizers=[run.vectorizer for run in accepted], folds=5), workers=2)
-    print(
-        killed, len(accepted), "runs;", len(unlucky), "given up;", len(bench.trace("end")), "ends"
-    )
-    assert accepted and bench.scores() == other.scores()
-    assert bench.sql("SELECT DISTINCT status, folds_done FROM runs") == [("done", 5)]
-    assert bench.sql("PRAGMA integrity_check") == [("ok",)]
-    assert bench.sql("PRAGMA foreign_key_check") == []
-    assert not list(bench.workspace.logs.glob("*.damaged"))

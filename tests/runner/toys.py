@@ -73,6 +73,7 @@ class Nearest(Evaluator):
             "task": f"{self!r} {self.means_.sum():.6f}",
             "pid": os.getpid(),
             "host": socket.gethostname(),
+            "node": os.environ.get("SLURMD_NODENAME"),
             "job": os.environ.get("SLURM_JOB_ID"),
         }
         with (home.parent / "trace").open("a") as file:

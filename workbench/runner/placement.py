@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
 from workbench.errors import InputError, unknown
-from workbench.runner.allocation import job_id
+from workbench.runner.allocation import on_node
 from workbench.workspace import Workspace
 
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
@@ -75,8 +75,8 @@ class Placement:
     def settled(self, workspace: Workspace) -> "Placement":
         """With the gaps filled from the settings, and a backend for certain."""
         defaults, slurm = _settings(workspace)
-        # Whoever holds an allocation means to use it, whatever suits the login node.
-        usual = "local" if job_id() else defaults.backend or "local"
+        # Whoever is on a compute node means to use it, whatever suits the login node.
+        usual = "local" if on_node() else defaults.backend or "local"
         backend = self.backend or ("slurm" if given(self.slurm) else usual)
         return Placement(
             self.workers or defaults.workers,

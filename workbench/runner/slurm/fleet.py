@@ -65,7 +65,8 @@ class Fleet:
         if self._gone and not any(path.exists() for path in self._in_the_post):
             self._bury()
             self._changed = moment
-        if moment >= self._due and self.busy and not self._gone:
+        # A new runner always looks: the last may have left jobs for runs that are now cancelled.
+        if moment >= self._due and (self.busy or not self._due) and not self._gone:
             least, most = _POLL_SECONDS
             self._due = moment + min(max((moment - self._changed) / 10, least), most)
             try:
