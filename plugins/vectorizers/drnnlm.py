@@ -42,7 +42,7 @@ class Drnnlm(Network):
 
     name = "drnnlm"
     citation = "Giel and Diaz (2016), Document Embeddings via Recurrent Language Models"
-    cost = 100.0
+    cost = 50.0
     tables = ("L", "D", "output", "output_bias")
 
     vector_size: int = option(64, "Size of the document, word and hidden vectors.", ge=1, le=8192)

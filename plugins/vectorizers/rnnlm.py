@@ -33,7 +33,7 @@ class Rnnlm(Network):
     name = "rnnlm"
     citation = "Chen (2017), Efficient Vector Representation for Documents through Corruption"
     supervised = True
-    cost = 50.0
+    cost = 40.0
     tables = ("L", "output", "output_bias")
 
     hidden: int = option(32, "Size of the hidden state.", ge=1, le=8192)

@@ -34,7 +34,7 @@ class SkipThought(Network):
 
     name = "skip-thought"
     citation = "Kiros et al. (2015), Skip-Thought Vectors"
-    cost = 90.0
+    cost = 60.0
     tables = ("embedding", "output", "output_bias")
 
     vector_size: int = option(128, "Size of the GRUs' states. The paper has 2400.", ge=1, le=8192)
