@@ -12,6 +12,7 @@ import random
 import resource
 import sys
 import tempfile
+import time
 from collections.abc import Callable
 from copy import copy
 from pathlib import Path
@@ -24,6 +25,7 @@ from workbench.experiment.data import Data
 from workbench.experiment.splits import Remarks
 
 WEIGHTINGS = ("binary", "count", "freq", "tfidf")
+PEER_FOLDS = 2
 
 
 def folds(spec: str) -> tuple[Data, list[Any]]:
@@ -42,27 +44,30 @@ def ours(spec: str, weightings: tuple[str, ...]) -> None:
             bow.transform(docs.take(split.test.rows))
 
 
-def count_vectorizer() -> None:
+def count_vectorizer() -> float:
+    """Returns the seconds that the other folds, of the same size, would take."""
     from sklearn.feature_extraction.text import CountVectorizer
 
     data, splits = folds("imdb")
-    for split in splits:
+    started = time.process_time()
+    for split in splits[:PEER_FOLDS]:
         vectorizer = CountVectorizer(binary=True)
         vectorizer.fit_transform(data.texts.take(split.train.rows))
         vectorizer.transform(data.texts.take(split.test.rows))
+    return (time.process_time() - started) * (len(splits) / PEER_FOLDS - 1)
 
 
-def measured(work: Callable[..., None], *arguments: Any) -> tuple[float, float]:
+def measured(work: Callable[..., Any], *arguments: Any) -> tuple[float, float]:
     """CPU seconds and peak gigabytes, in a process of its own."""
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         return pool.apply(_measure, (work, arguments))
 
 
-def _measure(work: Callable[..., None], arguments: tuple[Any, ...]) -> tuple[float, float]:
+def _measure(work: Callable[..., Any], arguments: tuple[Any, ...]) -> tuple[float, float]:
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(WORKBENCH_HOME=folder, WORKBENCH_CACHE=folder)
-        seconds, _ = timed(lambda: work(*arguments))
-    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+        seconds, spared = timed(lambda: work(*arguments))
+    return seconds + (spared or 0), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
 
 
 def write_rows(path: Path, count: int) -> None:
@@ -84,7 +89,7 @@ def write_rows(path: Path, count: int) -> None:
 def imdb() -> None:
     row = table(["IMDB, 10 folds", "CPU s", "Peak GB", "Times faster"])
     peer, memory = measured(count_vectorizer)
-    row("CountVectorizer for each fold, binary", peer, memory, "")
+    row(f"CountVectorizer for each fold, binary, from {PEER_FOLDS} folds", peer, memory, "")
     seconds, memory = measured(ours, "imdb", WEIGHTINGS[:1])
     row("`bow`, binary", seconds, memory, peer / seconds)
     row("`bow`, four weightings", *measured(ours, "imdb", WEIGHTINGS), "")

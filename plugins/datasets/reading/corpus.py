@@ -12,7 +12,7 @@ from .columns import Columns
 from .folders import Contents
 from .labels import refuse_ids, unify
 from .names import PLACE_OF, Place
-from .table import Row, Table
+from .table import Joined, Row, Table
 
 _TOTALS = ("total", "totals", "grand total")
 
@@ -90,7 +90,7 @@ class _Rows:
         seen = set(self.labels)
         for row in table.rows():
             text = _text(row, texts_at)
-            label = "" if label_at is None else row[label_at].strip()
+            label = "" if label_at is None else _label(row[label_at], table)
             if not text:
                 if "".join(row).strip():
                     self.dropped["without a text"] += 1
@@ -183,6 +183,14 @@ def _taken(columns: Columns, chosen: Chosen) -> list[int]:
 def _text(row: Row, at: Sequence[int]) -> str:
     text = row[at[0]] if len(at) == 1 else "\n".join(row[one] for one in at)
     return unicodedata.normalize("NFC", text.strip())
+
+
+def _label(value: str, table: Table) -> str:
+    if isinstance(value, Joined):
+        raise InputError(
+            f"A row of {table.name} has several labels: {value[:60]}. Give each text one."
+        )
+    return value.strip()
 
 
 def _place(value: str, table: Table) -> Place | None:

@@ -36,6 +36,7 @@ def read(source: Source, layout: Layout) -> Table:
     top = [line for line in islice(lines(), HEAD) if line.strip()]
     if not top:
         raise InputError(f"{name} is empty.")
+    decoded = encoding if layout.encoding else _with_example(encoding, lines)
     delimiter = layout.delimiter
     if hint := re.fullmatch(r'"?sep=(.)"?\s*', top[0]):  # Excel's way to name the delimiter
         delimiter, layout = delimiter or hint[1], replace(layout, skip=(layout.skip or 0) + 1)
@@ -44,17 +45,26 @@ def read(source: Source, layout: Layout) -> Table:
     if kind in (None, "csv", "tsv"):
         suffix = f".{kind}" if kind else source.suffix
         if delimiter := delimiter or ("\t" if kind == "tsv" else _delimiter(top, suffix, layout)):
-            return delimited.read(name, lines, delimiter, layout, encoding)
+            return delimited.read(name, lines, delimiter, layout, decoded)
         kind = "labelled" if _starts_with_labels(top, layout) else "lines"
     if kind in ("json", "jsonl"):
         reader = records.json_lines if kind == "jsonl" else records.json_document
-        return reader(name, lines, layout, encoding)
+        return reader(name, lines, layout, decoded)
     if kind == "lines":
-        return _plain(name, lines, layout, encoding, source.suffix in _SUFFIX_DELIMITERS)
+        return _plain(name, lines, layout, decoded, source.suffix in _SUFFIX_DELIMITERS)
     if kind == "fasttext":
-        return Table(name, ["label", "text"], lambda: _fasttext(name, lines), [kind, encoding])
-    detected = ["a label and a text on each line", encoding]
+        return Table(name, ["label", "text"], lambda: _fasttext(name, lines), [kind, decoded])
+    detected = ["a label and a text on each line", decoded]
     return Table(name, ["label", "text"], lambda: _labelled(lines), detected)
+
+
+def _with_example(encoding: str, lines: Lines) -> str:
+    """Outside Unicode an encoding is a guess, which only a reader of the language can check."""
+    if encoding.lower().startswith(("ascii", "utf")):
+        return encoding
+    line = next((line for line in lines() if not line.isascii()), "")
+    example = re.search(r"\w{0,12}[^\0-\x7f][^\0-\x40]{0,12}", line)
+    return f'{encoding} (a guess, which gives "{example[0]}")' if example else encoding
 
 
 def _marked(top: Sequence[str], suffix: str) -> Format | None:

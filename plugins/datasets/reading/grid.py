@@ -104,11 +104,15 @@ def _reads_as_names(row: Row, above: Sequence[Row], below: Sequence[Row]) -> boo
     numbers = row if row[0] else row[1:]
     if len(numbers) > 1 and numbers == list(map(str, range(len(numbers)))):
         return True  # what pandas calls columns that have no names
-    others = (other for other in (*above, *below) if other != row)
-    for other in others:
-        pairs = zip(row, other, strict=False)
-        if any(ours.strip().lower() == theirs.strip().lower() != "" for ours, theirs in pairs):
-            return False  # a column's name is not among its values
+    repeated = {
+        ours
+        for other in (*above, *below)
+        if other != row
+        for ours, theirs in zip(row, other, strict=False)
+        if ours.strip().lower() == theirs.strip().lower() != ""
+    }
+    if repeated:  # a column's name is not among its values, but for `text,spam` over spam and ham
+        return not above and any(v.isalpha() and role(v) == "text" for v in set(row) - repeated)
     if len(row) == 1:
         return is_name(row[0], [other[0] for other in below if _filled(other)])
     if known_names(row) and not above:

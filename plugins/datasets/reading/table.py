@@ -61,6 +61,10 @@ def stack(name: str, tables: Sequence[Table]) -> Table:
     return Table(name, columns, rows, [f"{len(tables)} files", *detected])
 
 
+class Joined(str):
+    """A list's items. They make one text, but not one label."""
+
+
 def cell(value: object) -> str:
     """A typed value as a person would write it. Missing ones, NaN included, are empty."""
     if isinstance(value, str):
@@ -72,7 +76,7 @@ def cell(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     if isinstance(value, list):
-        return " ".join(map(cell, value))
+        return Joined(" ".join(map(cell, value))) if value[1:] else "".join(map(cell, value))
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
 

@@ -86,6 +86,7 @@ SAME = {
     "no-header": table(header=None),
     "foreign-header.csv": table(header=("Meinung", "Urteil")),
     "foreign-title.csv": "Stand,März\n\n" + table(header=("Meinung", "Urteil")),
+    "named-after-a-class.csv": table(header=("tweet", "pos")),
     "survey.csv": table(header=("What did you think of the phone?", "Verdict")),
     "title.csv": "Reviews, March\nAuthor,Jane\n\n" + table(),
     "hint.csv": "sep=|\n" + table(delimiter="|"),
@@ -169,6 +170,17 @@ def test_a_row_of_totals_is_no_class(write):
     assert (pairs(corpus), corpus.dropped) == (rows, {"a row of totals": 1})
 
 
+def test_a_guessed_encoding_is_shown_with_a_word_to_check(write):
+    path = write("a.csv", table().encode("cp1252"))
+    assert 'a guess, which gives "café"' in File(path=path).load().notes[0]
+    assert "guess" not in File(path=path, encoding="cp1252").load().notes[0]
+
+
+def test_a_class_with_the_name_of_a_text_column_makes_no_header(write):
+    rows = list(zip(TEXTS, ["question", "comment"] * 5, strict=True))
+    assert pairs(File(path=write("a.csv", table(rows, None))).load()) == rows
+
+
 def test_typed_labels(write):
     values = [0, 1.0, 1, False, None, float("nan")]
     content = json.dumps([{"text": "some words", "label": value} for value in values])
@@ -236,6 +248,7 @@ def test_detection_can_be_overruled(write):
         (b"PK\3\4 damaged", {}, "Cannot read a.csv"),
         (bytes(range(256)) * 9, {}, "does not look like text"),
         (JSONL + "\n{broken", {}, "Line 11 of a.csv is not valid JSON"),
+        (JSONL.replace('"neg"', '["neg", "odd"]'), {}, "several labels: neg odd"),
         ("__label__a __label__b both\n", {}, "several labels"),
         ("\n".join(TEXTS), {}, "no column that looks like a label"),
         ("text,label\n", {}, "no rows"),
