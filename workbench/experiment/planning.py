@@ -58,8 +58,7 @@ def check(study: Study, manifest: Manifest) -> tuple[list[tuple[Recipe, Choices]
     checked = []
     skipped: dict[str, None] = {}
     for recipe in study.recipes:
-        if not 0 <= recipe.seed < 2**31:
-            raise InputError(f"A seed is from 0 to {2**31 - 1}, not {recipe.seed}.")
+        check_seed(recipe.seed)
         choices = Choices(
             choose("dataset", recipe.dataset),
             chain(recipe.preprocessor),
@@ -88,6 +87,11 @@ def plan_study(study: Study, manifest: Manifest, keys: Keys) -> PlannedStudy:
     notes = [problem.error for problem in manifest.problems if problem.name in names]
     notes += [f"{run.plan.dataset.spec}: {note}" for run in runs for note in remarks(run)]
     return PlannedStudy(study, runs, tuple(skipped), tuple(dict.fromkeys(notes)))
+
+
+def check_seed(seed: int) -> None:
+    if not 0 <= seed < 2**31:
+        raise InputError(f"A seed is from 0 to {2**31 - 1}, not {seed}.")
 
 
 def metric_name(text: str) -> str:
