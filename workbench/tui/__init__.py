@@ -1,5 +1,6 @@
 """The terminal app: a thin face on `workbench.client`."""
 
+import gc
 import os
 import sys
 import threading
@@ -13,8 +14,11 @@ if TYPE_CHECKING:
 
 def launch(client: "Client", study: "Study | None" = None) -> None:
     """Run the app until the user quits. A `study` is queued first, and watched."""
+    # By default, collections walk all the imported code and stored runs while a key waits.
+    gc.set_threshold(50_000)
     from workbench.tui.app import Workbench
 
+    gc.freeze()
     # A key must not wait 5 ms, again and again, for a thread that is sorting ten thousand runs.
     sys.setswitchinterval(0.0005)
     threading.Thread(target=_end_with_terminal, daemon=True).start()

@@ -1,6 +1,6 @@
 """The app: which screen is open, and the little that screens share."""
 
-import gc
+import asyncio
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -19,11 +19,14 @@ from workbench.runner.placement import Placement
 from workbench.store.records import Run
 from workbench.text import counted, printable
 from workbench.tui import theme
-from workbench.tui.background import EXPECTED, off_thread
+from workbench.tui.background import EXPECTED, background, off_thread
+from workbench.tui.keys import key
+from workbench.tui.link import Frames, Link
 from workbench.tui.pages.page import TABS, Page
 from workbench.tui.watcher import Changed, Pulse, Watcher
 
 _GLANCE_SECONDS = 1.0
+_WARM_UP_SECONDS = 0.5
 
 
 def _page(mode: str) -> Screen[Any]:
@@ -33,6 +36,7 @@ def _page(mode: str) -> Screen[Any]:
 class Workbench(App[None]):
     TITLE = "workbench"
     CSS_PATH = "app.tcss"
+    BINDINGS: ClassVar = [key("ctrl+l", "redraw")]
     MODES: ClassVar[dict[str, str | Callable[[], Screen[Any]]]] = {  # type: ignore[misc]
         mode: partial(_page, mode) for mode in TABS
     }
@@ -40,7 +44,8 @@ class Workbench(App[None]):
     VERTICAL_BREAKPOINTS: ClassVar = [(0, "-short"), (36, "-tall")]  # type: ignore[misc]
 
     def __init__(self, client: Client, study: Study | None = None) -> None:
-        super().__init__()
+        super().__init__(driver_class=Link)
+        self.frames = Frames()
         self.client = client
         self.host = client.site.host
         self.pulse = Pulse()
@@ -71,7 +76,14 @@ class Workbench(App[None]):
         self._watcher.start()
         if self._study:
             self.queue(self._study)
-        gc.freeze()  # else each full collection walks all the imported code while a key waits
+        self._warm_up()
+
+    @background
+    async def _warm_up(self) -> None:
+        """Import the other screens once the first is up, so that no key waits for that."""
+        await asyncio.sleep(_WARM_UP_SECONDS)
+        for module in (*(f"pages.{mode}" for mode in TABS), "pages.run", "study.forms"):
+            await off_thread(import_module, f"workbench.tui.{module}")
 
     def on_unmount(self) -> None:
         self._watcher.stopped.set()
@@ -82,7 +94,13 @@ class Workbench(App[None]):
         if seen and isinstance(event, events.Key):
             self._notified = None
             self.clear_notifications()
+        if isinstance(event, events.Resize):
+            self.frames.forget()
         await super().on_event(event)
+
+    def action_redraw(self) -> None:
+        self.frames.forget()
+        self.screen.refresh()
 
     def action_help_quit(self) -> None:
         """Ctrl+C, when no text is selected."""

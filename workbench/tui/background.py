@@ -49,6 +49,7 @@ def background(
     @wraps(method)
     def start(node: Node, /, *args: P.args, **kwargs: P.kwargs) -> None:
         work: Any = partial(guarded, node, *args, **kwargs)
-        node.run_worker(work, method.__name__, group=method.__name__, exclusive=True)
+        name = method.__name__  # with no description, Textual takes the repr of every argument
+        node.run_worker(work, name, group=name, description=name, exclusive=True)
 
     return start

@@ -10,7 +10,7 @@ from textual.message import Message
 from workbench.client import Client, RunnerState
 from workbench.tui.background import EXPECTED
 
-_POLL_SECONDS = 0.05
+_POLL_SECONDS = 0.03
 _IDLE_POLL_SECONDS = 0.2
 _RUNNER_SECONDS = 1.5
 

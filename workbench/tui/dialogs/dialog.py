@@ -11,8 +11,9 @@ from textual.screen import ModalScreen
 from workbench.tui.keys import key
 from workbench.tui.theme import DIM
 from workbench.tui.widgets.bars import Bar, hint
+from workbench.tui.widgets.canvas import Titled
 from workbench.tui.widgets.grid import Grid
-from workbench.tui.widgets.panel import Prose, Reading, Titled
+from workbench.tui.widgets.panel import Prose, Reading
 from workbench.tui.widgets.sheet import Column, Row, Sheet
 
 T = TypeVar("T")
@@ -58,8 +59,7 @@ class Confirm(Dialog[bool]):
         self._question = question
 
     def body(self) -> ComposeResult:
-        yield (prose := Prose(id="question"))
-        prose.say(self._question)
+        yield Prose(self._question)
 
     def action_agree(self) -> None:
         self.dismiss(True)

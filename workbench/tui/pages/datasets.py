@@ -87,8 +87,7 @@ class DatasetsPage(Page[tuple[Sequence[Entry], Sequence[Entry]]]):
     def on_grid_moved(self) -> None:
         panel, entry = self.query_one(Reading), self._entries.get(self._grid.key)
         panel.entitle(entry.name if entry else "")
-        panel.show(*self._about(entry, panel.size.width - 2) if entry else [""])
-        panel.scroll_home(animate=False)
+        panel.show(*self._about(entry, panel.span - 1) if entry else [], top=0)
 
     def _about(self, entry: Entry, width: int) -> list[RenderableType]:
         blocks: list[RenderableType] = [text((entry.about, BOLD))]

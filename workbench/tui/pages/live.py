@@ -41,7 +41,7 @@ class LivePage(RunsPage[Scene]):
     data set.
     """
 
-    REST_SECONDS = 0.1
+    REST_SECONDS = 0.05
     BINDINGS: ClassVar = [
         OPEN,
         key("v", "measure", "Value", "Show accuracy, macro-F1, the validation score or the loss"),
@@ -56,6 +56,7 @@ class LivePage(RunsPage[Scene]):
         self._watched: str | None = None
         self._measure, self._by_seconds = 0, False
         self._histories: dict[tuple[Run, int], History] = {}
+        self._letters: Mapping[str, str] = {}
         self._listing = Grid("Runs", id="runs")
         self._epochs = Grid(id="epochs", empty="No epochs yet.")
         self._chart = Chart(id="chart", empty="Curves appear as epochs end.")
@@ -78,7 +79,7 @@ class LivePage(RunsPage[Scene]):
         stages = {fold.run_id: shown.stage(fold) for fold in store.running_folds()}
         names = dict(zip(histories, shown.names(runs), strict=True))
         rows, curves = [], []
-        for letter, run in zip(ascii_uppercase, runs, strict=False):
+        for run, letter in zip(runs, self._lettered(runs), strict=True):
             history, drawn = histories[run.run_id], run in overlaid
             curves += [Curve(letter, history.points(self._by_seconds))] if drawn else []
             last = history.epochs[-1:]
@@ -109,6 +110,13 @@ class LivePage(RunsPage[Scene]):
         latest = [*running, *started[::-1][: _LISTED - 4], *waiting, *started[::-1]]
         kept = store.runs(list(dict.fromkeys(run.run_id for run in latest))[:_LISTED])
         return sorted(kept, key=lambda run: (run.queued_at, run.cost))  # as the runner takes them
+
+    def _lettered(self, runs: Sequence[Run]) -> list[str]:
+        """A run keeps its letter, and so its colour, for as long as it is listed."""
+        kept = {run.run_id: self._letters.get(run.run_id, "") for run in runs}
+        free = (letter for letter in ascii_uppercase if letter not in kept.values())
+        self._letters = {run_id: letter or next(free) for run_id, letter in kept.items()}
+        return list(self._letters.values())
 
     def _history(self, run: Run) -> History:
         """A run that has ended is read once."""
@@ -143,6 +151,11 @@ class LivePage(RunsPage[Scene]):
         self._epochs.show(state.epochs, state.epochs.rows[-1].key if state.epochs.rows else None)
         self._chart.entitle(measure.title, "seconds of training" if self._by_seconds else "epoch")
         self._chart.show(state.curves)
+
+    def reload(self, *, urgent: bool = True) -> None:
+        if urgent:
+            self._chart.hurry()
+        super().reload(urgent=urgent)
 
     def on_grid_moved(self, event: Grid.Moved) -> None:
         if event.grid is self._listing and event.grid.key != self._watched:

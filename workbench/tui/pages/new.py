@@ -23,7 +23,7 @@ from workbench.tui.theme import ACCENT, BAD, BOLD, DIM, WARN
 from workbench.tui.widgets.about import about
 from workbench.tui.widgets.cells import Cell, text
 from workbench.tui.widgets.grid import Grid
-from workbench.tui.widgets.panel import Prose, Reading
+from workbench.tui.widgets.panel import Prose
 
 
 @dataclass(frozen=True)
@@ -74,8 +74,8 @@ class NewPage(Page[Checked]):
             yield datasets
             yield vectorizers
             yield Vertical(*others)
-        yield Reading(id="about", can_focus=False)
-        yield Prose(text(("Looking for plugins…", DIM)), id="study")
+        yield Prose(id="about")
+        yield Prose(("Looking for plugins…", DIM), id="study")
 
     def read(self) -> Checked:
         manifest = self.client.manifest()
@@ -114,10 +114,10 @@ class NewPage(Page[Checked]):
             self._describe()
 
     def _describe(self) -> None:
-        description, panel = self._picker.description, self.query_one(Reading)
+        description, panel = self._picker.description, self.query_one("#about", Prose)
         blocks = about(description) if description else [text(self._picker.key or "")]
         panel.entitle(description.name if description else "")
-        panel.show(*blocks[: None if self.has_class("-tall") else 1])
+        panel.show(*blocks[: None if self.has_class("-tall") else 1], top=0)
 
     @property
     def _focused(self) -> Picker:

@@ -54,6 +54,7 @@ _EVERYWHERE = {
     "tab": "Go to the next panel",
     ": or ^p": "Search all commands",
     "esc": "Go back, or clear the filter",
+    "^l": "Redraw the screen",
     "q or ^c": "Quit. Runs go on",
 }
 _FORMATS = {".csv": "csv", ".md": "markdown", ".json": "json", ".tex": "latex"}
@@ -135,9 +136,8 @@ class Page(Screen[None], Generic[State]):
 
     def show_keys(self) -> None:
         if self._filtered:
-            self._keys.show(
-                [bars.hint(key("enter", "", "Keep")), bars.hint(key("esc", "", "Clear"))]
-            )
+            hints = [bars.hint(key("enter", "", "Keep")), bars.hint(key("esc", "", "Clear"))]
+            self._keys.show([Item([(" /", f"bold {WARN}")])], hints)
             return
         usable = self.active_bindings
         own = [b for b in self.commands() if b.show and b.key.partition(",")[0] in usable]
@@ -169,7 +169,7 @@ class Page(Screen[None], Generic[State]):
                 self.workbench.complain(str(error))
             if self.REST_SECONDS and self.workbench.pulse.busy:
                 # A long reading earns a longer rest, so that the runs keep their cores.
-                rest = max(self.REST_SECONDS, 2 * (time.monotonic() - started))
+                rest = max(self.REST_SECONDS, 3 * (time.monotonic() - started))
                 timer = asyncio.get_running_loop().call_later(rest, self._urgent.set)
                 await self._urgent.wait()
                 timer.cancel()
@@ -186,7 +186,7 @@ class Page(Screen[None], Generic[State]):
     async def action_filter(self) -> None:
         box = Line(self.words, "words to look for; -word leaves out", id="filter")
         self._filtered = self.focused or self
-        await self.mount(box, before=self._keys)
+        await self.mount(box)
         self.set_focus(box)
 
     def on_input_changed(self, event: Input.Changed) -> None:

@@ -59,7 +59,7 @@ class PluginsPage(Page[Manifest]):
     def on_grid_moved(self) -> None:
         panel, each = self.query_one(Reading), self._found.get(self._grid.key)
         panel.entitle(each.name if each else "")
-        panel.scroll_home(animate=False)
+        panel.top = 0
         if isinstance(each, Description):
             libraries = ", ".join(f"{name} {version}" for name, version in each.libraries.items())
             known = {"source": each.source.label, "file": each.origin, "version": each.version}

@@ -7,10 +7,10 @@ from typing import ClassVar
 
 from textual.app import ComposeResult
 
-from workbench.client.estimates import queued_time
 from workbench.store.records import Fold, Run
 from workbench.text import counted, duration, matcher
 from workbench.tui.keys import key
+from workbench.tui.pages.forecast import Forecast
 from workbench.tui.pages.page import FILTER
 from workbench.tui.pages.steering import CANCEL, DELETE, MARK, OPEN, RunsPage
 from workbench.tui.theme import BAD, BOLD, DIM
@@ -71,7 +71,7 @@ class QueuePage(RunsPage[Listing]):
     def __init__(self) -> None:
         super().__init__()
         self._listing = Listing()
-        self._estimated: tuple[object, Mapping[str, float]] = [], {}
+        self._forecast = Forecast(self.client)
         self._grid = Grid("Runs", id="runs")
 
     def body(self) -> ComposeResult:
@@ -87,7 +87,9 @@ class QueuePage(RunsPage[Listing]):
         for fold in store.running_folds():
             folds[fold.run_id].append(fold)
         gone = {r.site.id for r in self.workbench.pulse.runners if not (r.alive or r.here)}
-        left = self._time_left(unfinished)
+        if self._listing.runs and self._forecast.is_stale(unfinished):
+            self._forecast.renew(unfinished)
+        left = self._forecast.left(unfinished)
         rows = [
             _row(run, folds[run.run_id], left.get(run.run_id), run.site_id in gone) for run in runs
         ]
@@ -96,14 +98,9 @@ class QueuePage(RunsPage[Listing]):
         note = next((r.notice for r in self.workbench.pulse.runners if r.notice), note)
         return Listing({run.run_id: run for run in runs}, folds, Sheet(_COLUMNS, rows), note)
 
-    def _time_left(self, unfinished: Sequence[Run]) -> Mapping[str, float]:
-        """Estimating reads thousands of timings, so it is done again only as folds end."""
-        state = [(run.run_id, run.folds_done) for run in unfinished]
-        if state != self._estimated[0]:
-            self._estimated = state, queued_time(self.client, unfinished).by_run
-        return self._estimated[1]
-
     def show(self, state: Listing) -> None:
+        if state.runs and not self._listing.runs:
+            self.reload()  # the first rows did not wait for an estimate
         self._listing = state
         self._grid.empty = self.nothing("No runs yet. Press 1 to start a study.")
         self._grid.show(state.sheet)

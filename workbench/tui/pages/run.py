@@ -14,6 +14,7 @@ from workbench.tui.pages.page import EXPORT, FILTER, Page
 from workbench.tui.theme import BOLD, DIM
 from workbench.tui.widgets import runs as shown
 from workbench.tui.widgets.bars import Bar, Item, tab
+from workbench.tui.widgets.chart import Chart
 from workbench.tui.widgets.sections import SECTIONS, Classes, Curves, Mistakes, Section
 
 _ONLY_IN = {"filter": "Mistakes", "measure": "Curves", "across": "Curves", "open": "Classes"}
@@ -119,8 +120,10 @@ class RunPage(Page[Callable[[], None]]):
 
     def action_measure(self) -> None:
         self.query_one(Curves).measure += 1
+        self.query_one(Chart).hurry()
         self.reload()
 
     def action_across(self) -> None:
         self.query_one(Curves).by_seconds ^= True
+        self.query_one(Chart).hurry()
         self.reload()

@@ -1,20 +1,24 @@
-"""Curves. They are drawn off the UI thread, and only the lines that changed are sent again."""
+"""Curves. They are drawn off the UI thread."""
 
 import asyncio
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
+from rich.console import Console
+from rich.segment import Segment
+from rich.style import Style
 from rich.text import Text
-from textual.geometry import Region, Size
+from textual.geometry import Size
 from textual.strip import Strip
 
 from workbench.tui.background import off_thread
 from workbench.tui.theme import DIM, SERIES
-from workbench.tui.widgets.cells import text
-from workbench.tui.widgets.panel import Titled
+from workbench.tui.widgets.canvas import Canvas
 
-_REST_SECONDS = 1.0  # a new scale changes every line, which is much for a slow link
+_REST_SECONDS = 1.0
+_PIECES_A_SECOND = 60  # up to 4 KB. A new scale changes every line, which is much for a slow link
 _AXES = "gray"
 
 
@@ -29,47 +33,55 @@ def colour(letter: str) -> str:
     return SERIES[(int(letter) if letter.isdigit() else ord(letter) - ord("A")) % len(SERIES)]
 
 
-class Chart(Titled):
-    ALLOW_SELECT = False
-
+class Chart(Canvas):
     def __init__(self, *, id: str, empty: str) -> None:
         super().__init__(id=id)
         self._empty = empty
         self._curves: Sequence[Curve] = ()
         self._drawn: tuple[Sequence[Curve], Size] | None = None
-        self._lines: list[Text] = []
+        self._lines: list[Strip] = []
         self._drawing = False
+        self._asked = asyncio.Event()
+        self._hurried = False
+
+    def hurry(self) -> None:
+        """The next curves answer a key, so they do not wait their turn."""
+        self._hurried = True
 
     def show(self, curves: Sequence[Curve]) -> None:
         self._curves = [curve for curve in curves if curve.points]
+        if self._hurried:
+            self._hurried = False
+            self._asked.set()
         if not self._drawing:
             self._drawing = True
             self.run_worker(self._draw())
 
     def on_resize(self) -> None:
+        self.hurry()
         self.show(self._curves)
 
-    def render_line(self, y: int) -> Strip:
-        line = self._lines[y] if y < len(self._lines) else Text()
-        strip = Strip(line.render(self.app.console)).apply_style(self.rich_style)
-        return strip.adjust_cell_length(self.size.width, self.rich_style).simplify()
+    def line(self, y: int) -> Strip:
+        return self._lines[y].apply_style(self.base) if y < len(self._lines) else Strip([])
 
     async def _draw(self) -> None:
-        while (wanted := (self._curves, self.size)) != self._drawn:
+        while (wanted := (self._curves, Size(self.span, self.room))) != self._drawn:
             curves, size = self._drawn = wanted
-            lines = [Text(), text((f"  {self._empty}", DIM))]
+            self._asked.clear()
+            lines = [Strip([]), Strip([Segment(f"  {self._empty}", Style.parse(DIM))])]
             if curves and size.width > 12 and size.height > 3:
-                lines = await off_thread(plot, curves, size)
-            before, self._lines = self._lines, lines
-            for y in range(size.height):
-                if before[y : y + 1] != lines[y : y + 1]:
-                    self.refresh(Region(0, y, size.width, 1))
+                lines = await off_thread(plot, curves, size, self.app.console)
+            pieces = sum(len(line) for line in lines if line not in self._lines)
+            self._lines = lines
+            self.repaint()
             if curves and self.app.pulse.busy:  # type: ignore[attr-defined]
-                await asyncio.sleep(_REST_SECONDS)
+                with suppress(TimeoutError):
+                    rest = max(_REST_SECONDS, pieces / _PIECES_A_SECOND)
+                    await asyncio.wait_for(self._asked.wait(), rest)
         self._drawing = False
 
 
-def plot(curves: Sequence[Curve], size: Size) -> list[Text]:
+def plot(curves: Sequence[Curve], size: Size, console: Console) -> list[Strip]:
     from textual_plotext import Plot
 
     figure = Plot()
@@ -90,7 +102,16 @@ def plot(curves: Sequence[Curve], size: Size) -> list[Text]:
     figure.ylim(up[0], up[-1])
     figure.xticks(across, [f"{tick:g}" for tick in across])
     figure.yticks(up, [f"{tick:g}" for tick in up])
-    return list(Text.from_ansi(figure.build()).split())
+    return [_joined(line.render(console)) for line in Text.from_ansi(figure.build()).split()]
+
+
+def _joined(segments: Iterable[Segment]) -> Strip:
+    """Blanks take the style before them: each change of style is some forty bytes to send."""
+    joined: list[Segment] = []
+    for segment in segments:
+        blank = joined and segment.text.isspace()
+        joined.append(Segment(segment.text, joined[-1].style) if blank else segment)
+    return Strip(joined).simplify()
 
 
 def ticks(low: float, high: float, about: int, whole: bool = False) -> list[float]:

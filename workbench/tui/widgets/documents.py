@@ -52,5 +52,4 @@ class Documents(Vertical):
         row = self.table.rows[number] if number is not None else [""]
         about = zip(self.table.columns, row[:-1], strict=False)
         panel.entitle(" · ".join(f"{name} {shown(value)}" for name, value in about))
-        panel.show(text(row[-1]))
-        panel.scroll_home(animate=False)
+        panel.show(text(row[-1]), top=0)

@@ -8,7 +8,7 @@ from textual.widgets.text_area import Edit, EditResult
 
 from workbench.text import printable
 from workbench.tui.theme import DIM, GOOD, WARN
-from workbench.tui.widgets.panel import Titled
+from workbench.tui.widgets.canvas import Titled
 
 _STYLES = {
     Token.Keyword: "bold magenta",

@@ -1,4 +1,4 @@
-"""A table that costs the same with ten rows or ten thousand, and repaints only changed lines.
+"""A table that costs the same with ten rows or ten thousand.
 
 Textual's `DataTable` measures every cell on the UI thread, and repaints whole on each update.
 """
@@ -10,27 +10,26 @@ from typing import Any, ClassVar
 from rich.segment import Segment
 from rich.style import Style
 from textual import events
-from textual.geometry import Region, Size
+from textual.geometry import Size
 from textual.message import Message
-from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from workbench.tui.keys import key
 from workbench.tui.theme import DIM, WARN
 from workbench.tui.widgets import cells
+from workbench.tui.widgets.canvas import Canvas
 from workbench.tui.widgets.cells import Cell
-from workbench.tui.widgets.panel import Titled
 from workbench.tui.widgets.sheet import GAP, Sheet
 
 _FAR = 10**9
+_BLANK = Strip([])
 _MARGIN = 2  # rows kept in view on each side of the cursor
 
 
-class Grid(ScrollView, Titled, can_focus=True, inherit_bindings=False):
+class Grid(Canvas, can_focus=True):
     """Enter runs the screen's `open` action. The first column stays as the others scroll."""
 
     COMPONENT_CLASSES: ClassVar = {"grid--header", "grid--row", "grid--cell"}
-    ALLOW_SELECT = False
     BINDINGS: ClassVar = [
         key("up,k", "move(-1, 0)"),
         key("down,j", "move(1, 0)"),
@@ -70,7 +69,7 @@ class Grid(ScrollView, Titled, can_focus=True, inherit_bindings=False):
         self._first = 1
         self._fitted: dict[int, int] = {}
         self._shown: dict[int, int] = {}
-        self._painted: dict[int, Strip] = {}
+        self._wanted: tuple[object, object] = None, None
         self._strips: dict[tuple[object, ...], Strip] = {}
 
     @property
@@ -80,14 +79,17 @@ class Grid(ScrollView, Titled, can_focus=True, inherit_bindings=False):
 
     def show(self, sheet: Sheet, start: Hashable = None) -> None:
         """Until the user moves it, the cursor is on the row keyed `start`, or the first."""
-        before, self.sheet = self.key, sheet
+        before, place, self.sheet = self.key, self.row, sheet
+        in_view = self.top <= place < self.top + self.room
         wanted, fallback = (before, self.row) if self.steered else (start, 0)
         self.row = max(0, min(sheet.places.get(wanted, fallback), len(sheet.rows) - 1))
         self.column = max(1, min(self.column, len(sheet.columns) - 1))
         self._arrange()
-        if self.key != before:
+        if self.key != before or (in_view and self.row != place):
             self._reveal()
             self.post_message(self.Moved(self))
+        else:
+            self._draw()
 
     def go(self, row: int, column: int | None = None) -> None:
         self.steered = True
@@ -106,72 +108,76 @@ class Grid(ScrollView, Titled, can_focus=True, inherit_bindings=False):
         if right and not self.by_cell:
             if right < 0 or max(self._shown, default=0) < max(self._fitted, default=0):
                 self._first = max(1, self._first + right)
-            self._repaint()
+            self._draw()
         else:
             self.go(self.row + down, self.column + right)
 
     def action_page(self, direction: int) -> None:
-        self.go(self.row + direction * self._room)
+        self.go(self.row + direction * self.room)
 
     def on_resize(self) -> None:
         self._arrange()
         self._reveal()
-
-    def watch_show_vertical_scrollbar(self) -> None:
-        self._repaint()
 
     def notify_style_update(self) -> None:
         super().notify_style_update()
         self._strips.clear()
 
     async def on_click(self, event: events.Click) -> None:
-        if (at := event.get_content_offset(self)) and 0 <= at.y - self._head < self._room:
+        if (at := event.get_content_offset(self)) and 0 <= at.y - self._head < self.room:
             edge, column = 1, None
             for place, width in self._shown.items():
                 column = place if at.x >= edge else column
                 edge += width + GAP
-            self.go(at.y - self._head + self.scroll_offset.y, column)
+            self.go(at.y - self._head + self.top, column)
             if event.chain == 2:
                 await self.run_action("screen.open")
 
     def get_content_width(self, container: Size, viewport: Size) -> int:
-        widths = self.sheet.fit(container.width - 2).values()
-        return 2 + sum(widths) + GAP * len(widths)
+        return 2 + self.sheet.width
 
-    def render_line(self, y: int) -> Strip:
-        self._painted[y] = self._line(y)
-        return self._painted[y]
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return self._height
+
+    @property
+    def length(self) -> int:
+        return len(self.sheet.rows)
+
+    @property
+    def room(self) -> int:
+        return max(1, self.size.height - self._head - len(self.sheet.foot))
+
+    @property
+    def _height(self) -> int:
+        if not self.length:
+            return self.empty.count("\n") + 3
+        return self._head + self.length + len(self.sheet.foot)
 
     @property
     def _head(self) -> int:
         return int(any(self.sheet.titles))
 
-    @property
-    def _room(self) -> int:
-        """How many of the scrolling rows are in view."""
-        return max(1, self.size.height - self._head - len(self.sheet.foot))
-
     def _arrange(self) -> None:
-        sheet = self.sheet
-        height = self._head + len(sheet.rows) + len(sheet.foot)
-        self.virtual_size = Size(1, height if sheet.rows else self.empty.count("\n") + 3)
-        self._fitted = sheet.fit(self.size.width - 1 - (height > self.size.height))
+        styles = self.styles
+        wanted = styles.is_auto_width and self.sheet.width, styles.is_auto_height and self._height
+        if wanted != self._wanted:
+            self._wanted = wanted
+            self.refresh(repaint=False, layout=True)
+        self._fitted = self.sheet.fit(self.span - 1)
         self._strips.clear()
-        self._repaint()
 
     def _reveal(self) -> None:
-        top, margin = self.scroll_offset.y, min(_MARGIN, (self._room - 1) // 2)
-        if (wanted := min(max(top, self.row + margin - self._room + 1), self.row - margin)) != top:
-            self.scroll_to(y=wanted, animate=False, force=True)
+        margin = min(_MARGIN, (self.room - 1) // 2)
+        self.top = min(max(self.top, self.row + margin - self.room + 1), self.row - margin)
         if self.by_cell:
             self._first = min(self._first, self.column)
             while self._first < self.column and self.column not in self._in_view():
                 self._first += 1
-        self._repaint()
+        self._draw()
 
     def _in_view(self) -> dict[int, int]:
         shown: dict[int, int] = {}
-        room = self.scrollable_content_region.width - 1
+        room = self.span - 1
         self._first = min(self._first, max(len(self.sheet.columns) - 1, 1))
         for place, width in self._fitted.items():
             if place == 0 or place >= self._first:
@@ -181,33 +187,34 @@ class Grid(ScrollView, Titled, can_focus=True, inherit_bindings=False):
                 room -= width + GAP
         return shown
 
-    def _repaint(self) -> None:
+    def _draw(self) -> None:
         if (shown := self._in_view()) != self._shown or len(self._strips) > 500:
             self._shown = shown
             self._strips.clear()
-        for y in range(self.size.height):
-            if self._painted.get(y) != self._line(y):
-                self.refresh(Region(0, y, self.size.width, 1))
+        self.slide(self.top)
 
-    def _line(self, y: int) -> Strip:
-        sheet, width = self.sheet, self.size.width
+    def line(self, y: int) -> Strip:
+        sheet, width = self.sheet, self.span
         if not sheet.rows:
             lines = ["", *self.empty.split("\n")]
             hint = (f"  {lines[y]}" if y < len(lines) else "", DIM)
-            return self._strip(list(cells.segments(hint, width, self.rich_style)))
+            return self._strip(list(cells.segments(hint, width, self.base)))
         if y < self._head:
-            return self._header()
-        below = y - self._head - min(self._room, len(sheet.rows))
-        place = y - self._head + self.scroll_offset.y
+            state: tuple[object, ...] = ("header", self._first)
+            if state not in self._strips:
+                self._strips[state] = self._header()
+            return self._strips[state]
+        below = y - self._head - min(self.room, len(sheet.rows))
+        place = y - self._head + self.top
         if 0 <= below < len(sheet.foot):
-            return self._cells(sheet.foot[below].cells, self.rich_style)
+            return self._cells(sheet.foot[below].cells, self.base)
         if below >= 0 or place >= len(sheet.rows):
-            return self._strip([])
+            return _BLANK
         row, current = sheet.rows[place], place == self.row and self.can_focus
         state = (place, current and (self.column, self.has_focus), row.key in self.marked)
         if state not in self._strips:
             lead: Cell = ("●", WARN) if row.key in self.marked else "›" if current else " "
-            self._strips[state] = self._cells(row.cells, self.rich_style, lead, current)
+            self._strips[state] = self._cells(row.cells, self.base, lead, current)
         return self._strips[state]
 
     def _header(self) -> Strip:
@@ -215,7 +222,7 @@ class Grid(ScrollView, Titled, can_focus=True, inherit_bindings=False):
         strip = self._cells(self.sheet.titles, style, "‹" if self._first > 1 else " ")
         if max(self._shown, default=0) == max(self._fitted, default=0):
             return strip
-        edge = self.scrollable_content_region.width - 1
+        edge = self.span - 1
         return strip.crop(0, edge) + Strip([Segment("›", style)])
 
     def _cells(
@@ -244,4 +251,4 @@ class Grid(ScrollView, Titled, can_focus=True, inherit_bindings=False):
         return strip
 
     def _strip(self, line: list[Segment], base: Style | None = None) -> Strip:
-        return Strip(line).adjust_cell_length(self.size.width, base or self.rich_style).simplify()
+        return Strip(line).adjust_cell_length(self.span, base or self.base).simplify()

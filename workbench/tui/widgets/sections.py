@@ -207,8 +207,9 @@ class Log(Section):
         )
 
         def show() -> None:
-            self.query_one(Reading).show(shown)
-            self.query_one(Reading).anchor()
+            panel = self.query_one(Reading)
+            at_end = panel.top >= panel.length - panel.room
+            panel.show(shown, top=_LOG_CHARACTERS if at_end else None)
 
         return show
 

@@ -43,6 +43,7 @@ class Sheet:
             max(column.width, *(cells.width(t[:_WIDEST]) for t in set(map(cells.plain, down))))
             for column, down in zip(columns, zip(*lines, strict=True), strict=True)
         ]
+        self.width = sum(self._widths) + GAP * len(columns)
 
     @classmethod
     def of(cls, table: Table) -> "Sheet":
