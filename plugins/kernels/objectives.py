@@ -59,8 +59,13 @@ def surround(tokens: Ids, position: int, model: Model, desk: Desk, scratch: Scra
     """Put the window's words in `desk.context`. Its reach is random, so near words count more."""
     reach = 1 + int(uniform(scratch.random) * model.window)
     first = position - reach if position > reach else 0
-    last = position + reach * model.looks_ahead
-    last = last if last < len(tokens) else len(tokens) - 1
+    if model.looks_ahead:
+        last = position + reach if position + reach < len(tokens) else len(tokens) - 1
+    else:
+        # Doc2VecC's author cuts the near end by as much as the far one. Often nothing is left,
+        # and the document must predict the word alone.
+        last = position + (reach + 1 - model.window if reach < model.window else 0)
+        last = last if last > first else first
     for j in range(first, last):
         desk.context[j - first] = tokens[j + (j >= position)]
     return last - first

@@ -25,7 +25,9 @@ class Doc2VecC(Embedding, Pooled):
     citation = "Chen (2017)"
 
     corruption: float = option(0.9, "The share of a document left out of a sample.", ge=0, lt=1)
-    context: Literal["left", "both"] = option("left", "The sides of a word that its window covers.")
+    context: Literal["left", "both"] = option(
+        "left", "left is the author's window: before the word, and cut at random from both ends."
+    )
     shared_negatives: bool = option(True, SHARING_HELP)
     window: int = 10
     alpha: float = 0.05

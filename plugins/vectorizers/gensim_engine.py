@@ -44,6 +44,10 @@ def infer(model: Any, docs: Documents, recipe: Recipe) -> NDArray[np.float32]:
     rows = np.zeros((len(docs), recipe.vector_size), np.float32)
     rates = np.linspace(recipe.alpha, recipe.min_alpha, recipe.epochs).tolist()
     fixed = {"learn_words": False, "learn_hidden": False, "doctags_lockf": np.ones(1, np.float32)}
+    # Left to itself, gensim frees its working memory before it uses it.
+    fixed["work"] = np.zeros(recipe.vector_size, np.float32)
+    if model.dm:
+        fixed["neu1"] = np.zeros(recipe.vector_size, np.float32)
     for row, tokens in enumerate(docs):
         model.random.seed(model.seed)
         pieces = _pieces(tokens)

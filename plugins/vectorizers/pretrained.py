@@ -30,7 +30,7 @@ class Pretrained(Pooled):
     """Pooled word vectors from a file: GloVe, word2vec or fastText.
 
     The file is converted once and then memory-mapped. A fitted model holds only its name, so
-    folds do not copy it; an exported model carries the file. An exported one has them.
+    folds do not copy it; an exported model carries the converted vectors.
     """
 
     name = "pretrained"
@@ -45,6 +45,8 @@ class Pretrained(Pooled):
     member: str = option("", "The file to read, in a zip that holds several.")
     # Not transform_only here: only idf and sif need a fit at all.
     pooling: Pooling = option("avg", POOLING_HELP)
+
+    packed_: WordVectors | None = None
 
     def __init__(self, **values: Any) -> None:
         super().__init__(**values)
@@ -63,7 +65,7 @@ class Pretrained(Pooled):
 
     def pack(self) -> Sequence[Path]:
         # Far smaller than an archive of text, and ready to use.
-        self.packed_: tuple[WordVectors, int] = self._converted
+        self.packed_ = self._table
         return ()
 
     def fit(self, docs: Documents) -> None:
@@ -71,11 +73,11 @@ class Pretrained(Pooled):
             self.fit_pooling(docs)
 
     def word_vectors(self) -> WordVectors:
-        return self._table
+        return self.packed_ or self._table
 
     @property
     def vocabulary_(self) -> Vocabulary:
-        return self._table.vocabulary
+        return self.word_vectors().vocabulary
 
     def __getstate__(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if key != "_table"}

@@ -71,8 +71,10 @@ class Formula:
 
     def window(self, t):
         reach = 1 + int(next(self.random) * self.recipe.window)
-        after = self.text[t + 1 : t + 1 + reach] if self.recipe.looks_ahead else []
-        return self.text[max(t - reach, 0) : t] + after
+        if self.recipe.looks_ahead:
+            return self.text[max(t - reach, 0) : t] + self.text[t + 1 : t + 1 + reach]
+        cut = self.recipe.window - reach
+        return [word for j, word in enumerate(self.text[:t]) if cut <= t - j <= reach]
 
     def labelled_outputs(self, word):
         if self.recipe.negative:
