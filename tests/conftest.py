@@ -18,6 +18,13 @@ settings.load_profile("quick")
 MIRROR = os.environ.get("WORKBENCH_MIRROR")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "mirror" in item.fixturenames:
+            item.add_marker("real_data")
+
+
 @pytest.fixture(scope="session")
 def shared_cache(tmp_path_factory):
     return tmp_path_factory.mktemp("cache")
