@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from statistics import fmean
+from statistics import fmean, median
 
 from workbench.analysis.matrix import AXES, short
 from workbench.analysis.pairing import Paired
@@ -23,6 +23,8 @@ class Entry:
     """From the best, which has none."""
     p: float | None
     """The difference's p-value, after Holm's correction."""
+    seconds: float
+    """For the median fold, since a worker's first fold also pays for imports and compilation."""
     on_front: bool
     """Whether every faster run scores less."""
 
@@ -47,7 +49,7 @@ class Group:
 
     @property
     def cheapest_tied(self) -> Entry:
-        return min((each for each in self.entries if each.tied), key=lambda e: e.run.seconds or 0)
+        return min((each for each in self.entries if each.tied), key=lambda e: e.seconds)
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,7 @@ def compare(
     """Compare the finished runs by `metric`, or by their own. `names` has one for each run id."""
     done = [run for run in runs if run.status == "done"]
     names = names or method_names(done)
-    groups = tuple(_group(paired, names) for paired in Paired.groups(store, done, metric))
+    groups = tuple(_group(store, paired, names) for paired in Paired.groups(store, done, metric))
     return Comparison(groups, _ranking(groups))
 
 
@@ -117,17 +119,22 @@ def method_names(runs: Sequence[Run]) -> dict[str, str]:
     return {run.run_id: "  ".join(getattr(run, axis) for axis in axes) for run in runs}
 
 
-def _group(paired: Paired, names: Mapping[str, str]) -> Group:
+def _group(store: Reader, paired: Paired, names: Mapping[str, str]) -> Group:
     entries, fastest = [], float("inf")
     tests: list[tuple[Difference | None, float | None]] = [(None, None), *paired.against_best()]
     for run, (difference, p) in zip(paired.runs, tests, strict=True):
-        score, seconds = paired.score(run), run.seconds or 0
-        interval = paired.interval(run)
-        entries.append(
-            Entry(run, names[run.run_id], score, interval, difference, p, seconds < fastest)
-        )
+        score, seconds = paired.score(run), _median_seconds(store, run)
+        estimates = score, paired.interval(run), difference, p
+        entries.append(Entry(run, names[run.run_id], *estimates, seconds, seconds < fastest))
         fastest = min(fastest, seconds)
     return Group(short(paired.runs[0].dataset), paired.metric, paired.test, tuple(entries))
+
+
+def _median_seconds(store: Reader, run: Run) -> float:
+    return median(
+        sum(filter(None, (fold.fit_seconds, fold.transform_seconds, fold.classify_seconds)))
+        for fold in store.folds(run.run_id)
+    )
 
 
 def _ranking(groups: Sequence[Group]) -> Ranking | None:

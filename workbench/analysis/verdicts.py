@@ -31,7 +31,7 @@ def group_table(group: Group) -> Table:
             else "",
             "" if entry.p is None else _p(entry.p),
             verdict if len(group.entries) > 1 else "alone on this split",
-            duration(entry.run.seconds or 0) + " +" * entry.on_front,
+            duration(entry.seconds) + " +" * entry.on_front,
             entry.run.run_id,
         ]
 
@@ -65,7 +65,7 @@ def records(comparison: Comparison) -> Table:
             *(e.run.run_id, e.run.dataset, e.name, group.metric, e.run.seed, e.run.leaky),
             *(e.score, *e.interval, group.best.run.run_id),
             *((gap.value, *gap.interval, group.test, gap.p) if gap else [None] * 5),
-            *(e.p, e.tied, e.run.seconds, e.on_front),
+            *(e.p, e.tied, e.seconds, e.on_front),
             *((ranking.mean_ranks.get(e.name), ranking.p) if ranking else (None, None)),
         ]
         for group in comparison.groups
@@ -86,14 +86,14 @@ def sentences(group: Group) -> list[str]:
     if ties := [entry for entry in group.entries[1:] if entry.tied]:
         named = listed([f"{entry.name} ({100 * entry.score:.1f})" for entry in ties])
         said.append(f"This data cannot tell it from {named}.")
-        cost = f"{duration(cheapest.run.seconds or 0)} a fold"
+        cost = f"{duration(cheapest.seconds)} a fold"
         if cheapest is best:
             said.append(f"It is also the cheapest of these, at {cost}.")
         else:
-            against = duration(best.run.seconds or 0)
+            against = duration(best.seconds)
             said.append(f"The cheapest of these is {cheapest.name}, at {cost} against {against}.")
     elif len(group.entries) > 1:
-        cost = duration(best.run.seconds or 0)
+        cost = duration(best.seconds)
         said.append(f"It beats every other by more than chance, and takes {cost} a fold.")
     return [*said, _above_majority(group, [best, *ties])]
 

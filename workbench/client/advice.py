@@ -24,7 +24,9 @@ from workbench.runner.placement import Placement
 from workbench.studies.definition import Advice
 from workbench.studies.loading import uses_vectors
 
-_CHARACTERS_PER_SECOND = 150_000  # what two cores take through the rows that always run
+# What two cores take through the rows that always run. An SVM's time grows with the classes.
+_CHARACTERS_PER_SECOND, _CLASSES = 300_000, 20
+_TEN_FOLDS_UP_TO = 2_000_000  # characters. Five folds take half as long, and tell less apart
 _COVERAGE = 0.9
 _CHOOSING = "Choosing, on validation rows"
 
@@ -48,11 +50,14 @@ def candidates(
     for recipe in study.recipes:
         card, name = keys.card(manifest.choose("dataset", recipe.dataset)), short(recipe.dataset)
         protocol, options = specs.parse(recipe.protocol)
-        share = _CHARACTERS_PER_SECOND * advice.seconds / max(card.n_characters, 1)
+        work = max(card.n_characters, 1) * max(len(card.classes) / _CLASSES, 1)
+        share = _CHARACTERS_PER_SECOND * advice.seconds / work
         if share < 1 and "sample" not in options:
             options["sample"] = str(size := max(int(share * card.n_documents), 500))
             if size < card.n_documents:
                 notes[f"{name}: Using a sample of {size:,}. A larger --budget uses more."] = None
+        if card.n_characters > _TEN_FOLDS_UP_TO and protocol != "official":
+            options.setdefault("folds", "5")
         if uses_vectors(recipe) and (known := _coverage(client, recipe)) < _COVERAGE:
             notes[f"{name}: No pretrained vectors, which know only {known:.0%} of its text."] = None
             continue
@@ -119,7 +124,7 @@ def sentences(client: Client, choice: Choice, tested: PlannedStudy | None) -> li
         if reference and reference is not pick:
             lead = 100 * (pick.score - reference.score)
             noise = ", which may be chance" * reference.tied
-            said.append(f"Its lead over {reference.name} is {lead:.1f} points{noise}.")
+            said.append(f"The best leads {reference.name} by {lead:.1f} points{noise}.")
         if len(group.entries) > 1:
             said.append(
                 f"As the highest of {len(group.entries)} scores, its own may run a little high."

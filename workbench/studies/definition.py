@@ -13,7 +13,7 @@ from pathlib import Path
 from workbench.analysis.matrix import TIMES, short
 from workbench.catalog import specs
 from workbench.errors import InputError, unknown
-from workbench.experiment.planning import metric_name
+from workbench.experiment.planning import check_seed, metric_name
 from workbench.experiment.study import Recipe
 from workbench.studies.fields import AXES, Section, Term, at, fill, refuse_above_limit
 from workbench.studies.published import published as figures
@@ -94,6 +94,7 @@ class Definition:
                 raise InputError(f"{table.where('name')}: Give each table a name of its own.")
             cells += (own := grid.cells(table, layout))
             layouts[layout.name] = replace(layout, rows=tuple({c.recipe.label: 0 for c in own}))
+        grid.check_when(cells)
         if grid.used_folder and "folder" not in top:  # so that the stored text still finds them
             import tomli_w
 
@@ -156,8 +157,16 @@ class _Grid:
                 raise unknown("row", layout.baseline, labels)
         return list(cells.values())
 
+    def check_when(self, cells: Sequence[Cell]) -> None:
+        names = {cell.recipe.dataset.partition(":")[0] for cell in cells}
+        for name, section in self._when.items():
+            if names and name not in names:
+                with at(section.place):
+                    raise unknown("data set of this study", name, names)
+
     def _runs(self, chain: Sequence[Section]) -> Iterator[tuple[dict[str, Term], str | None, int]]:
-        seeds = [seed for _, seed in _innermost("seed", chain).each("seed", int)] or [Recipe.seed]
+        seeds = [_seed(*each) for each in _innermost("seed", chain).each("seed", int)]
+        seeds = seeds or [Recipe.seed]
         measuring = _innermost("metric", chain)
         metric = measuring.one("metric", "")
         with at(measuring.where("metric")):
@@ -204,6 +213,12 @@ class _Grid:
 
 def _innermost(key: str, chain: Sequence[Section]) -> Section:
     return next((section for section in chain if key in section), chain[-1])
+
+
+def _seed(place: str, seed: int) -> int:
+    with at(place):
+        check_seed(seed)
+    return seed
 
 
 def _default(axis: str) -> Term:

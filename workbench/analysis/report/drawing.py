@@ -19,6 +19,7 @@ COLOURS = [
 ]
 _LONGEST_LABEL = 44
 _MOST_PANELS = 12
+_LEAST_RATIO = 6
 _STYLE = {
     "text.parse_math": False,
     "svg.fonttype": "none",  # the browser has fonts for every script
@@ -92,9 +93,9 @@ def logarithmic(axes: Axes, *which: str) -> None:
         axes.set(**{f"{name}scale": "log"})
         axis = getattr(axes, f"{name}axis")
         low, high = axis.get_view_interval()
-        ratio = high / low
-        axis.set_major_locator(
-            LogLocator(subs=(1,) if ratio > 100 else (1, 2, 5) if ratio > 4 else "all")
-        )
+        # A narrow range would make noise look like a difference.
+        widen = max(_LEAST_RATIO * low / high, 1) ** 0.5
+        axes.set(**{f"{name}lim": (low / widen, high * widen)})
+        axis.set_major_locator(LogLocator(subs=(1,) if high / low > 100 else (1, 2, 5)))
         axis.set_major_formatter(lambda value, _: f"{value:,g}" if value < 1e5 else f"{value:,.0f}")
         axis.set_minor_formatter(NullFormatter())

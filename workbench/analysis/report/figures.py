@@ -119,7 +119,7 @@ def _for_rows(columns: Mapping[str, Mapping[str, Entry]]) -> dict[str, int]:
 
 def _front(sheet: Sheet, groups: Sequence[Group]) -> list[Picture]:
     def draw(axes: Axes, group: Group) -> None:
-        points = {e: (max(e.run.seconds or 0, 1e-3), 100 * e.score) for e in group.entries}
+        points = {e: (max(e.seconds, 1e-3), 100 * e.score) for e in group.entries}
         front = sorted(point for entry, point in points.items() if entry.on_front)
         axes.step(*zip(*front, strict=True), where="post", color="grey", linewidth=0.8)
         for entry in sorted(points, key=lambda entry: sheet.rows.index(entry.name)):
@@ -129,7 +129,10 @@ def _front(sheet: Sheet, groups: Sequence[Group]) -> list[Picture]:
         logarithmic(axes, "x")
         axes.set(xlabel="seconds a fold", ylabel="%")
 
-    largest = {g.dataset: g for g in sorted(groups, key=lambda g: len(g.entries)) if g.entries[1:]}
+    largest: dict[str, Group] = {}
+    for group in (group for group in groups if group.entries[1:]):
+        if len(group.entries) > len(largest.setdefault(group.dataset, group).entries):
+            largest[group.dataset] = group
     caption = "Score against cost. The line joins the methods that nothing faster equals."
     return panels(caption, largest, draw, legend=True, height=max(3, 0.2 * len(sheet.rows)))
 

@@ -24,12 +24,14 @@ _PAGE = "report.html"
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[landscape,margin=15mm]{geometry}
 \usepackage{graphicx}
+\usepackage[T1]{fontenc}
+\IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{1ex}
 % Shrinks a table that is wider than the page.
 \newcommand{\fitted}[1]{\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{#1}}
 % pdfLaTeX stops at a script that it has no font for. Print a ? instead.
-\makeatletter\def\UTFviii@undefined@err#1{?}\makeatother
+\makeatletter\def\UTFviii@undefined@err#1{?}\def\TextSymbolUnavailable#1{?}\makeatother
 \begin{document}
 """
 _ROWS_A_PAGE = 30

@@ -28,11 +28,11 @@ th, td { padding: .2rem .6rem; text-align: left; vertical-align: top; border-bot
 thead th { border-bottom: 1px solid #555; }
 tbody th { font-weight: normal; }
 .figures td, .figures thead th { text-align: right; }
-.figures td span { white-space: nowrap; }
+.figures td span { display: block; white-space: nowrap; }
 .best { font-weight: bold; }
 .best, .tie { background: #e9f4e9; }
 .published { color: #9a3412; font-weight: normal; }
-small { display: block; font-weight: normal; }
+small { display: block; font-weight: normal; min-width: 5.5rem; }
 small, .caption, figcaption { color: #5c6370; font-size: 13px; }
 figure { margin: 1.5rem 0; }
 img { max-width: 100%; }
