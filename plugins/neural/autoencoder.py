@@ -1,5 +1,6 @@
 """Autoencoders of the binary bag-of-words, which never form a row as wide as the vocabulary."""
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
@@ -30,6 +31,9 @@ class Autoencoder(Network):
 
     vector_size: int = option(300, "Size of the code, which is the document vector.", ge=1, le=8192)
     negative: int = option(256, "Words absent from a batch that are also reconstructed.", ge=1)
+    word_rate: float = option(
+        0.3, "Adagrad's rate, before it is lowered for long texts and wide layers.", gt=0, le=10
+    )
     max_words = 60_000
 
     def widths(self, words: int) -> list[int]:
@@ -45,7 +49,7 @@ class Autoencoder(Network):
         bags = _binary(self.fit_vocabulary(docs))
         widths = self.widths(bags.shape[1])
         self.record(layers=[bags.shape[1], *widths])
-        step = self.trainer(reconstruction_loss, initial_weights(bags, widths, rng))
+        step = self._trainer_for(bags, widths, rng)
         for epoch in range(1, self.epochs + 1):
             self.report(epoch, self.epochs, loss=self.mean_loss(self._epoch(step, bags, rng)))
         layers = [step.weights(f"kernel{i}", f"bias{i}").values() for i in range(len(widths))]
@@ -61,6 +65,17 @@ class Autoencoder(Network):
                 values = (np.tanh(values) if depth else values) @ kernel + bias
             codes[start : start + _ROWS_AT_ONCE] = values
         return codes
+
+    def _trainer_for(
+        self, bags: "csr_array", widths: Sequence[int], rng: np.random.Generator
+    ) -> "Trainer":
+        # Adagrad's first steps move all weights alike, and a unit adds up those moves. At one rate
+        # for all sizes, long documents or wide layers saturate tanh, and the code becomes constant.
+        words, width = max(bags.nnz / bags.shape[0], 1), math.sqrt(widths[0])
+        weights = initial_weights(bags, widths, rng)
+        return self.trainer(
+            reconstruction_loss, weights, kernel0=words, output=width, output_bias=width
+        )
 
     def _epoch(
         self, step: "Trainer", bags: "csr_array", rng: np.random.Generator

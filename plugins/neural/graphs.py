@@ -3,7 +3,7 @@
 A model is a function `f(weights, *batch)` of a mapping of tensors and some arrays.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -16,20 +16,15 @@ _ADAM = {"beta1": 0.9, "beta2": 0.999, "epsilon": 1e-7}
 class Trainer:
     """Minimises the first value that `loss(weights, *batch)` returns.
 
-    The loss reads `tables` through `tf.gather`, and Adagrad updates only the rows that were read,
-    so a step's cost does not grow with the vocabulary. (Keras's Adam and Adagrad both pass over
-    the whole table.) The other weights get Adam.
+    `tables` gives Adagrad's rate for each weight that the loss reads through `tf.gather`. Only the
+    rows that were read are updated, so a step's cost does not grow with the vocabulary. (Keras's
+    Adam and Adagrad both pass over the whole table.) The other weights get Adam, at `rate`.
     """
 
     def __init__(
-        self,
-        loss: Callable[..., Any],
-        weights: Weights,
-        tables: Collection[str],
-        rate: float,
-        table_rate: float,
+        self, loss: Callable[..., Any], weights: Weights, tables: Mapping[str, float], rate: float
     ) -> None:
-        self._loss, self._tables, self._rate, self._table_rate = loss, tables, rate, table_rate
+        self._loss, self._tables, self._rate = loss, tables, rate
         self._weights = {name: tf.Variable(value) for name, value in weights.items()}
         self._squares = {name: _zeros(weights[name]) for name in weights}
         self._means = {name: _zeros(weights[name]) for name in weights if name not in tables}
@@ -70,7 +65,7 @@ class Trainer:
         tf.raw_ops.ResourceSparseApplyAdagradV2(
             var=self._weights[name].handle,
             accum=self._squares[name].handle,
-            lr=self._table_rate,
+            lr=self._tables[name],
             epsilon=ADAGRAD_EPSILON,
             grad=tf.math.unsorted_segment_sum(gradient.values, positions, tf.size(rows)),
             indices=rows,

@@ -41,10 +41,12 @@ class Network(Vectorizer):
         self.vocabulary_ = Vocabulary.fit(docs, self.min_count, self.max_words)
         return self.vocabulary_.encode(docs)
 
-    def trainer(self, loss: Callable[..., Any], weights: Weights) -> "Trainer":
+    def trainer(self, loss: Callable[..., Any], weights: Weights, **divisors: float) -> "Trainer":
+        """A table's rate is `word_rate`, over its divisor if it has one."""
         from .graphs import Trainer
 
-        return Trainer(loss, weights, self.tables, self.learning_rate, self.word_rate)
+        rates = {name: self.word_rate / divisors.get(name, 1) for name in self.tables}
+        return Trainer(loss, weights, rates, self.learning_rate)
 
     def mean_loss(self, steps: Iterable[tuple[float, int]]) -> float:
         """Take the steps, each of which gives its summed loss and how many items that is over."""

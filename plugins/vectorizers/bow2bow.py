@@ -23,7 +23,6 @@ class Bow2Bow(Autoencoder):
     hidden: Sequence[int] = option(
         (1200, 600), "Sizes of the layers before the code, at 60,000 words.", ge=1, le=8192
     )
-    word_rate = 0.03
 
     def widths(self, words: int) -> list[int]:
         scale = min(words / FULL_VOCABULARY, 1)

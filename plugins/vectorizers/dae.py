@@ -22,7 +22,6 @@ class DenoisingAutoencoder(Autoencoder):
 
     corruption: float = option(0.5, "Chance q that a word is hidden in training.", ge=0, lt=1)
     vector_size = 100
-    word_rate = 0.03
 
     def corrupt(self, values: NDArray[np.float32], rng: np.random.Generator) -> NDArray[np.float32]:
         kept = rng.random(len(values)) >= self.corruption
