@@ -18,6 +18,7 @@ from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 from typing import Any, NamedTuple
 
+from workbench import space
 from workbench.errors import Crashed, InputError, PluginError
 from workbench.workspace import Workspace
 
@@ -178,7 +179,8 @@ def serve(descriptor: int, modules: tuple[str, ...] = ()) -> None:
             name, args = _parent.recv()
             module, _, function = name.partition(":")
             try:
-                _send("returned", getattr(importlib.import_module(module), function)(*args))
+                with space.explaining(Workspace.locate().cache):
+                    _send("returned", getattr(importlib.import_module(module), function)(*args))
             except InputError as error:
                 _send("raised", InputError(str(error)))
             except BaseException as error:

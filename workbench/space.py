@@ -2,7 +2,11 @@
 
 import errno
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+
+from workbench.errors import InputError
 
 _PROBE_BYTES = 2**20
 
@@ -21,6 +25,17 @@ def lacking(*folders: Path) -> Path | None:
             if is_full(error):
                 return folder
     return None
+
+
+@contextmanager
+def explaining(*folders: Path) -> Iterator[None]:
+    """If a write fails because one of these folders is full, say which, and what to do."""
+    try:
+        yield
+    except OSError as error:
+        if is_full(error) and (folder := lacking(*folders)):
+            raise InputError(problem(folder)) from None
+        raise
 
 
 def problem(folder: Path) -> str:

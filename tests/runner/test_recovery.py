@@ -101,7 +101,7 @@ def test_a_full_disk_stops_work_and_it_resumes(bench, other, tmp_path, monkeypat
             run_ids = small.submit(study("act=gate", folds=4), workers=1)
             until(lambda: len(small.trace("start")) == 2)
             if place == "cache":
-                Cache(where).prune(0)
+                Cache(where).folder.rename(disk / "aside")  # removing it would make room
             with suppress(OSError), (disk / "ballast").open("wb", buffering=0) as ballast:
                 while True:
                     ballast.write(bytes(1024))

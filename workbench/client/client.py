@@ -80,7 +80,8 @@ class Client:
 
     def manifest(self) -> Manifest:
         """The plugins as they are now. Quick unless one has changed."""
-        manifest = Manifest.load(self.workspace)
+        with space.explaining(self.workspace.cache):
+            manifest = Manifest.load(self.workspace)
         if self._isolated_code not in (None, manifest.stamps):
             self.isolated.kill()
         self._isolated_code = manifest.stamps
@@ -96,7 +97,8 @@ class Client:
 
     def plan(self, study: Study, progress: Progress | None = None) -> PlannedStudy:
         """Check the study, and fetch, read and split its data. Nothing is queued."""
-        return plan_study(study, self.manifest(), self.keys(progress))
+        with space.explaining(self.workspace.cache):
+            return plan_study(study, self.manifest(), self.keys(progress))
 
     def submit(self, planned: PlannedStudy, placement: Placement | None = None) -> Path | None:
         """Queue the runs that are not finished. No receipt if there is nothing to change."""
@@ -249,13 +251,9 @@ class Client:
                 "`workbench merge` copies its results into a workspace of your own."
             )
         self.store.state()  # refuses a database that no runner of ours could write
-        try:
+        with space.explaining(self.workspace.home):
             self.workspace.create()
             receipt = inbox.post(self.workspace, request)
-        except OSError as error:
-            if space.is_full(error):
-                raise InputError(space.problem(self.workspace.home)) from None
-            raise
         if site:
             self._launcher.start(site)
         else:
