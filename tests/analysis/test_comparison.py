@@ -91,6 +91,14 @@ def test_a_pooled_metrics_difference_is_that_of_the_scores_shown():
     assert group.entries[1].difference.value == pytest.approx(-0.01)
 
 
+def test_a_tie_on_few_folds_comes_with_a_warning():
+    store = Store()
+    store.add("one", [80, 79, 78])
+    store.add("other", [61, 69, 74])
+    [group] = compare(store, store.runs).groups
+    assert "fewer than five folds" in verdicts.group_table(group).caption
+
+
 def test_a_winner_at_chance_is_not_recommended():
     store = Store()
     store.add("one", [49, 53, 50, 52, 51])

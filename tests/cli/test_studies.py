@@ -40,6 +40,7 @@ notes = '# {HOSTILE}'
 datasets = ["a.csv", "b.csv", "c.csv"]
 evaluator = "naive-bayes"
 protocol = "cv:folds=4"
+tables = [{{ name = "Results" }}, {{ name = "Time", value = "seconds" }}]
 rows = [
     {{ label = "words", vectorizer = "bow" }},
     {{ label = '{HOSTILE}', vectorizer = "bow:weighting=count", protocol = "cv:folds=4,test_text=true" }},
@@ -92,7 +93,7 @@ def ran(tmp_path_factory, shared_cache):
         write_reviews(folder / f"{name}.csv", seed)
     with pytest.MonkeyPatch.context() as patch:
         use(place, patch)
-        run = ["run", study, "--workers", 1]
+        run = ["run", study, "-t", "Results", "--workers", 1]
         workbench(*run, "-d", "b.csv", "-v", "words", "--max-folds", 2, "--sample", 100, "--detach")
         workbench(*run, "-d", "b.csv", "-v", "length", "--set", "length.power=2", "--detach")
         workbench(*run, "-d", "a.csv", "-v", "words", "--max-folds", 1, "--detach")
@@ -113,8 +114,8 @@ def mine(ran, workspace, monkeypatch):
     return ran
 
 
-def cells(out):
-    with (out / "tables/results.csv").open(encoding="utf-8") as file:
+def cells(out, table="results"):
+    with (out / f"tables/{table}.csv").open(encoding="utf-8") as file:
         return {(line["row"], line["column"]): line for line in csv.DictReader(file)}
 
 
@@ -136,6 +137,10 @@ def test_narrowed_runs_add_up_and_each_cell_says_how_it_was_got(mine):
     for text in (r"\[2 of 4 folds, sample of 100\]", r"not run \[perhaps", "! marks a leaky"):
         assert text in markdown
     assert HOSTILE in mine.printed
+
+
+def test_another_table_of_the_same_runs_is_filled_too(mine):
+    assert cells(mine.out, "time")["words", "a.csv"]["status"] == "done"
 
 
 def test_all_shows_the_data_sets_with_no_run(mine, tmp_path):

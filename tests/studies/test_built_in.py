@@ -58,3 +58,10 @@ def test_the_settings_of_section_4_4_hold_whatever_the_defaults(row, settings, w
     shared = {"vector_size": 300, "negative": 5, "min_count": 2, "epochs": 50, "sample": 1e-5}
     assert (shared | settings).items() <= values.items()
     assert cell.recipe.preprocessor == "basic+no-punct+no-digits"
+
+
+def test_a_transfer_matrix_has_its_rows_in_the_order_of_its_columns_and_no_diagonal():
+    study = definition("thesis-transfer")
+    columns = dict.fromkeys(cell.column for cell in study.cells)
+    assert study.layouts[0].rows == ("in place", *columns)
+    assert all(cell.recipe.label != cell.column for cell in study.cells)

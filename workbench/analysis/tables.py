@@ -5,11 +5,12 @@ import io
 import json
 import math
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from workbench.analysis.matrix import Matrix
+from workbench.store.records import Run
 from workbench.text import one_line
 
 METRIC_NAMES = {
@@ -20,6 +21,7 @@ METRIC_NAMES = {
 }
 MARKS: Mapping[str | None, str] = {"best": " *", "tie": " ="}
 MARKS_CAPTION = "* is the best on its split, and = cannot be told from it."
+FEW_FOLDS = "With fewer than five folds, even a wide gap can pass for a tie."
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
@@ -54,7 +56,14 @@ class Table:
         if len(matrix.columns) > 1 and len(ranks := matrix.mean_ranks()) > 1:
             columns.append("mean rank")
             rows = [[*row, f"{ranks[row[0]]:.1f}" if row[0] in ranks else ""] for row in rows]
-        return cls(columns, rows, _caption(matrix) + f" {MARKS_CAPTION}" * bool(marks))
+        tied = (run for run in matrix.cells.values() if marks and marks.get(run.run_id) == "tie")
+        caption = _caption(matrix) + f" {MARKS_CAPTION}" * bool(marks)
+        return cls(columns, rows, caption + f" {FEW_FOLDS}" * has_few_folds(tied))
+
+
+def has_few_folds(runs: Iterable[Run]) -> bool:
+    """Whether a t-test on any of them has so few degrees of freedom that it finds little."""
+    return any(1 < run.n_folds < 5 for run in runs)
 
 
 def shown(value: Any) -> str:

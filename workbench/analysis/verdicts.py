@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from workbench.analysis.comparison import Comparison, Entry, Group, Ranking
 from workbench.analysis.matrix import baseline
 from workbench.analysis.statistics import ALPHA
-from workbench.analysis.tables import METRIC_NAMES, Table
+from workbench.analysis.tables import FEW_FOLDS, METRIC_NAMES, Table, has_few_folds
 from workbench.text import counted, duration
 
 _NAMED = 6
@@ -38,7 +38,8 @@ def group_table(group: Group) -> Table:
     columns = ["", "score", "95% interval", "from the best", "p", "", "a fold", "run"]
     caption = f"p: {group.test}, Holm-corrected. + nothing faster scores as much."
     leaky = " ! a leaky protocol." * any(entry.run.leaky for entry in group.entries)
-    return Table(columns, [row(entry) for entry in group.entries], caption + leaky)
+    few = f" {FEW_FOLDS}" * has_few_folds(entry.run for entry in group.entries[1:] if entry.tied)
+    return Table(columns, [row(entry) for entry in group.entries], caption + leaky + few)
 
 
 def ranking_table(ranking: Ranking) -> Table:

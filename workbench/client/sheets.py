@@ -43,15 +43,19 @@ class Filler:
         for member in self._store.members(definition.name):
             if (run := runs.get(member.run_id)) and (among is None or run.run_id in among):
                 self._filed[member.part, member.label, run.dataset].append(run)
+        self._shown_in: dict[Recipe, dict[Place, None]] = defaultdict(dict)
+        for recipe in (cell.recipe for cell in definition.cells):
+            self._shown_in[_work(recipe)][recipe.table, recipe.label] = None
         self._estimates: dict[Recipe, float] = {}
         self._guessed: set[Recipe] = set()
 
     def runs(self, cell: Cell) -> list[Run]:
-        recipe = cell.recipe
-        dataset = recipe.dataset
+        """Its own, and those of the other tables' cells that ask for the same work."""
+        dataset = cell.recipe.dataset
         with suppress(InputError):  # the file may be gone, and its results are still ours
             dataset = self._choose("dataset", dataset).spec
-        return self._filed.get((recipe.table, recipe.label, dataset), [])
+        places = self._shown_in[_work(cell.recipe)]
+        return list({run: None for at in places for run in self._filed.get((*at, dataset), [])})
 
     def estimate(self, progress: Progress | None = None) -> Iterator[str]:
         """Plan the cells that have no finished run, and say why any could not be."""
@@ -102,14 +106,14 @@ class Filler:
         for part, labels in parts.items():
             entries = {
                 (labels[run] or row, column): self._measured(Layout(), [run])
-                for (row, column), run in reversed(Matrix.of(list(labels)).cells.items())  # type: ignore[call-overload]
+                for (row, column), run in reversed([*Matrix.of(list(labels)).cells.items()])
             }
             sheets += [self._sheet(Layout(part), entries)] * bool(entries)
         return sheets
 
     def _sheet(self, layout: Layout, entries: dict[Place, Entry]) -> Sheet:
         if layout.value in ("score", "error") and not layout.baseline:
-            alone = {at: entry.runs[0] for at, entry in entries.items() if entry.runs}
+            alone = _fullest({at: entry.runs[0] for at, entry in entries.items() if entry.runs})
             rows, columns = (tuple({at[side]: None for at in alone}) for side in (0, 1))
             several_seeds = any(len(entry.runs) > 1 for entry in entries.values())
             found = (
@@ -166,6 +170,17 @@ class Filler:
                 else 100 * (run.score if value == "score" else 1 - run.score)
             )
         return getattr(run, value)
+
+
+def _fullest(runs: dict[Place, Run]) -> dict[Place, Run]:
+    """Those with their column's most documents and folds. The best of the rest is no winner."""
+    sizes = {at: (run.n_documents, run.n_folds) for at, run in runs.items()}
+    most = {at[1]: size for at, size in sorted(sizes.items(), key=lambda pair: pair[1])}
+    return {at: run for at, run in runs.items() if sizes[at] == most[at[1]]}
+
+
+def _work(recipe: Recipe) -> Recipe:
+    return replace(recipe, table="", label="", seed=0)
 
 
 def _method(run: Run) -> tuple[str, ...]:

@@ -92,8 +92,10 @@ class Definition:
             layout = _layout(table, top)
             if layout.name in layouts:
                 raise InputError(f"{table.where('name')}: Give each table a name of its own.")
-            cells += (own := grid.cells(table, layout))
+            own = grid.cells(table, layout)
             layouts[layout.name] = replace(layout, rows=tuple({c.recipe.label: 0 for c in own}))
+            # A transfer matrix has no diagonal.
+            cells += (cell for cell in own if source_of(cell.recipe) != cell.recipe.dataset)
         grid.check_when(cells)
         if grid.used_folder and "folder" not in top:  # so that the stored text still finds them
             import tomli_w
@@ -144,8 +146,6 @@ class _Grid:
             named = {axis: term.spec for axis, term in terms.items()}
             recipe = Recipe(**named, metric=metric, seed=seed, label=label, table=layout.name)
             cell = Cell(recipe, terms["dataset"].shown, {a: t.place for a, t in terms.items()})
-            if source_of(recipe) == recipe.dataset:
-                continue
             if cells.setdefault((label, cell.column, seed), cell).recipe != recipe:
                 raise InputError(
                     f'{row.place or "label"}: Two runs share the row "{label}" and the column '

@@ -96,6 +96,6 @@ def logarithmic(axes: Axes, *which: str) -> None:
         # A narrow range would make noise look like a difference.
         widen = max(_LEAST_RATIO * low / high, 1) ** 0.5
         axes.set(**{f"{name}lim": (low / widen, high * widen)})
-        axis.set_major_locator(LogLocator(subs=(1,) if high / low > 100 else (1, 2, 5)))
+        axis.set_major_locator(LogLocator(subs=(1,) if high / low > 200 else (1, 2, 5)))
         axis.set_major_formatter(lambda value, _: f"{value:,g}" if value < 1e5 else f"{value:,.0f}")
         axis.set_minor_formatter(NullFormatter())

@@ -55,7 +55,7 @@ def write(contents: Contents, folder: Path) -> Path:
         files[f"tables/{name}.md"] = "\n".join(_markdown_sheet(sheet))
         files[f"tables/{name}.tex"] = to_latex(sheet.table())
         files[f"tables/{name}.csv"] = to_csv(sheet.records())
-        if section.comparison:
+        if section.comparison and section.comparison.groups:
             files[f"tables/{name}.tests.csv"] = to_csv(verdicts.records(section.comparison))
     for name, drawn in zip((*sheets, "_data"), (*pictures, of_data), strict=True):
         files |= {f"figures/{name}-{n}.svg": picture.svg for n, picture in enumerate(drawn, 1)}

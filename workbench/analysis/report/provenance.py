@@ -6,6 +6,7 @@ from importlib.metadata import version
 from workbench.analysis.matrix import short
 from workbench.analysis.report.contents import Contents
 from workbench.analysis.tables import Table
+from workbench.store.records import Run
 
 _KINDS = ("vectorizer", "evaluator", "protocol")
 
@@ -18,7 +19,7 @@ def tables(contents: Contents) -> dict[str, Table]:
         for kind in _KINDS
         for run, detail in details.items()
     }
-    notes = {(short(run.dataset), note): None for run, d in details.items() for note in d.notes}
+    notes = {(_data(run), note): None for run, detail in details.items() for note in detail.notes}
     versions = {("docvec-workbench (this report)", version("docvec-workbench")): None}
     citations = {("published figures", c): None for s in contents.sections for c in s.sheet.credits}
     for detail in details.values():
@@ -43,5 +44,16 @@ def runs(contents: Contents) -> Table:
     return Table(columns, [[getattr(run, name) for name in columns] for run in contents.details])
 
 
+def _data(run: Run) -> str:
+    return " to ".join(map(short, filter(None, (run.source_dataset, run.dataset))))
+
+
 def _written(options: Mapping[str, object]) -> str:
-    return ", ".join(f"{key}={value}" for key, value in options.items())
+    """As a spec spells them."""
+
+    def spelled(value: object) -> str:
+        if isinstance(value, list):
+            return "+".join(map(spelled, value))
+        return value if isinstance(value, str) else str(value).lower()
+
+    return ", ".join(f"{key}={spelled(value)}" for key, value in options.items())

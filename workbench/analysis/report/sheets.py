@@ -6,7 +6,14 @@ from statistics import fmean
 
 from workbench.analysis.matrix import TIMES
 from workbench.analysis.pairing import Mark
-from workbench.analysis.tables import MARKS, MARKS_CAPTION, METRIC_NAMES, Table
+from workbench.analysis.tables import (
+    FEW_FOLDS,
+    MARKS,
+    MARKS_CAPTION,
+    METRIC_NAMES,
+    Table,
+    has_few_folds,
+)
 from workbench.store.records import Run
 from workbench.studies.definition import Layout
 from workbench.studies.published import Published
@@ -78,7 +85,8 @@ class Sheet:
 
     @property
     def rows(self) -> list[str]:
-        return list(dict.fromkeys(row for row, _ in self.entries))
+        present = dict.fromkeys(row for row, _ in self.entries)
+        return [row for row in dict.fromkeys((*self.layout.rows, *present)) if row in present]
 
     @property
     def columns(self) -> list[str]:
@@ -104,6 +112,8 @@ class Sheet:
         return text if text.startswith("PR") else text[0].upper() + text[1:]
 
     def number(self, row: str, value: float) -> str:
+        if self.in_seconds and value >= 100:  # minutes would round published times away
+            return f"{value:,.0f} s"
         if self.in_seconds:
             return duration(value) if value >= 0.01 else f"{1000 * value:.1f} ms"
         if self.layout.baseline and row != self.layout.baseline:
@@ -157,6 +167,7 @@ class Sheet:
             ),
             "! marks a leaky protocol.": leaky,
             MARKS_CAPTION: any(entry.mark for entry in entries),
+            FEW_FOLDS: has_few_folds(e.runs[0] for e in entries if e.runs and e.mark == "tie"),
             f"In parentheses: {'; '.join(self.credits)}.": any(
                 entry.published is not None for entry in entries
             ),
