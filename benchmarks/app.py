@@ -84,6 +84,7 @@ def prepared(folder: Path, runs: int) -> Iterator[Client]:
     workspace = Workspace(folder / "home", folder / "cache")
     workspace.create()
     os.environ.update(workspace.environment(), WORKBENCH_IDLE_SECONDS="0")
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package is compiled
     shutil.copy(Path(__file__).with_name("steady.py"), workspace.plugins)
     rng = random.Random(0)
     lines = (

@@ -23,7 +23,8 @@ def launch(client: "Client", study: "Study | None" = None) -> None:
     sys.setswitchinterval(0.0005)
     threading.Thread(target=_end_with_terminal, daemon=True).start()
     app = Workbench(client, study)
-    app.run()
+    if error := app.run():
+        raise error
     if app.return_code:
         raise SystemExit(app.return_code)
     if client.store.unfinished():

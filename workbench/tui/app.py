@@ -1,6 +1,7 @@
 """The app: which screen is open, and the little that screens share."""
 
 import asyncio
+import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -33,7 +34,9 @@ def _page(mode: str) -> Screen[Any]:
     return getattr(import_module(f"workbench.tui.pages.{mode}"), f"{mode.title()}Page")()
 
 
-class Workbench(App[None]):
+class Workbench(App[Exception | None]):
+    """Its result is the error that kept it from opening, if any."""
+
     TITLE = "workbench"
     CSS_PATH = "app.tcss"
     BINDINGS: ClassVar = [key("ctrl+l", "redraw")]
@@ -44,7 +47,8 @@ class Workbench(App[None]):
     VERTICAL_BREAKPOINTS: ClassVar = [(0, "-short"), (36, "-tall")]  # type: ignore[misc]
 
     def __init__(self, client: Client, study: Study | None = None) -> None:
-        super().__init__(driver_class=Link)
+        # Told any later, Textual would answer NO_COLOR with shades of grey: black on black.
+        super().__init__(driver_class=Link, ansi_color="NO_COLOR" in os.environ or None)
         self.frames = Frames()
         self.client = client
         self.host = client.site.host
@@ -58,7 +62,7 @@ class Workbench(App[None]):
         self._study = study
         self._watcher = Watcher(client, self.post_message)
         self._following = False
-        self._complaint = ""
+        self._complaint = self._styled_for = ""
         self._notified: float | None = None
         self.animation_level = "none"
         self.ansi_theme_dark = theme.ANSI
@@ -70,7 +74,7 @@ class Workbench(App[None]):
         try:
             self.pulse = Pulse(await off_thread(self.client.store.counts))
         except EXPECTED as error:
-            self.exit(return_code=2, message=f"Error: {printable(str(error))}")
+            self.exit(error)
             return
         await self.switch_mode("live" if self._study else "queue" if self.pulse.counts else "new")
         self._watcher.start()
@@ -101,6 +105,15 @@ class Workbench(App[None]):
     def action_redraw(self) -> None:
         self.frames.forget()
         self.screen.refresh()
+
+    def delay_update(self, delay: float = 0.05) -> None:
+        """Textual would hold back each change of screen for 50 ms."""
+
+    def refresh_css(self, animate: bool = True) -> None:
+        """Textual would also parse all styles again for each screen that opens."""
+        if self._styled_for != self.theme:
+            self._styled_for = self.theme
+            super().refresh_css(animate)
 
     def action_help_quit(self) -> None:
         """Ctrl+C, when no text is selected."""

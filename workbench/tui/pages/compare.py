@@ -118,10 +118,12 @@ def _sheet(comparison: Comparison) -> Sheet:
     rows, titles = [], []
     for group in comparison.groups:
         table = verdicts.group_table(group)
-        titles = list(table.columns[1:])
-        for entry, (name, *figures) in zip(group.entries, table.rows, strict=True):
-            cells: list[Cell] = [(figure, _VERDICTS.get(figure, "")) for figure in figures]
+        # The verdict, which has no title, follows the score: a narrow screen cuts off the rest.
+        order = sorted(range(1, len(table.columns)), key=lambda n: n > 1 and bool(table.columns[n]))
+        titles = [table.columns[n] for n in order]
+        for entry, row in zip(group.entries, table.rows, strict=True):
+            cells: list[Cell] = [(row[n], _VERDICTS.get(row[n], "")) for n in order]
             dataset = (group.dataset, BOLD if entry is group.best else DIM)
-            rows.append(Row(entry.run.run_id, [dataset, name, *cells]))
+            rows.append(Row(entry.run.run_id, [dataset, row[0], *cells]))
     columns = [Column(title, optional=_OPTIONAL.get(title, 0)) for title in titles]
-    return Sheet([Column("data set", least=8), Column("method", least=10), *columns], rows)
+    return Sheet([Column("data set", least=8), Column("method", least=16), *columns], rows)

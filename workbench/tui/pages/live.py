@@ -8,6 +8,7 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
+from workbench.analysis.matrix import short
 from workbench.store.records import Run
 from workbench.tui.keys import key
 from workbench.tui.pages.steering import CANCEL, MARK, OPEN, RunsPage
@@ -79,13 +80,16 @@ class LivePage(RunsPage[Scene]):
         stages = {fold.run_id: shown.stage(fold) for fold in store.running_folds()}
         names = dict(zip(histories, shown.names(runs), strict=True))
         rows, curves = [], []
-        for run, letter in zip(runs, self._lettered(runs), strict=True):
+        for run, letter, method in zip(
+            runs, self._lettered(runs), shown.methods(runs), strict=True
+        ):
             history, drawn = histories[run.run_id], run in overlaid
             curves += [Curve(letter, history.points(self._by_seconds))] if drawn else []
             last = history.epochs[-1:]
             cells: list[Cell] = [
                 (f"{letter} ━", f"bold {colour(letter)}") if drawn else (letter, DIM),
-                names[run.run_id],
+                short(run.dataset),
+                method,
                 shown.progress(run),
                 stages.get(run.run_id) or shown.STATES[run.status],
                 "".join(map(str, last)),
@@ -178,10 +182,11 @@ class LivePage(RunsPage[Scene]):
 
 _COLUMNS = [
     Column(width=3),
-    Column("run", least=14),
+    Column("data set", least=8),
+    Column("method", least=10),
     Column("folds", width=12, optional=1),
     Column("stage", width=16, least=16),
-    Column("epoch", right=True, optional=2),
-    Column("latest", right=True),
+    Column("epoch", right=True, optional=3),
+    Column("latest", right=True, optional=2),
     Column("score", right=True, width=9),
 ]

@@ -1,7 +1,9 @@
 """Results."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
+from statistics import fmean
 from typing import Any, ClassVar
 
 from textual.app import ComposeResult
@@ -85,6 +87,7 @@ class ResultsPage(RunsPage[Board]):
         super().__init__()
         self._view, self._queued = View(), self.workbench.queued[:0]
         self._board: Board | None = None
+        self._loaded: tuple[Hashable, Sequence[Run]] = None, ()
         self._ranked: Hashable = None
         self._grid = Grid(id="matrix", by_cell=True, empty="Reading…")
         self._ranking = Grid(id="ranking", empty="Scores appear here as runs finish.", inert=True)
@@ -108,12 +111,17 @@ class ResultsPage(RunsPage[Board]):
     def read(self) -> Board:
         store, view, matches = self.client.store, self._view, matcher(self.words)
         plain = self.app.native_ansi_color
-        made_from = store.progress(), view, self.words, plain, tuple(self._queued)
+        source = store.progress(), view.scope, tuple(self._queued)
+        made_from = source, view, self.words, plain
         if self._board and self._board.made_from == made_from:
             return self._board
-        runs = store.runs(self._queued if view.scope == _QUEUED else None, *view.scope[1:])
-        wanted = (run for run in runs if run.status != "cancelled" or view.scope != _ALL)
-        runs = [run for run in wanted if not self.words or matches(*shown.specs(run))]
+        if source != self._loaded[0]:
+            runs = store.runs(self._queued if view.scope == _QUEUED else None, *view.scope[1:])
+            self._loaded = (
+                source,
+                [r for r in runs if r.status != "cancelled" or view.scope != _ALL],
+            )
+        runs = [run for run in self._loaded[1] if not self.words or matches(*shown.specs(run))]
         matrix = Matrix.of(runs, view.rows, view.columns, view.value)
         ranks = matrix.mean_ranks()
         order = _sorted(matrix, view.order, ranks)
@@ -214,7 +222,12 @@ def _sorted(matrix: Matrix, order: Sequence[str], ranks: dict[str, float]) -> Se
         return matrix.rows
     if order[0] == "name":
         return sorted(matrix.rows)
-    column = order[1] if order[0] == "column" else matrix.columns[0]
-    places = {row: place for place, row in enumerate(heat.numbers(matrix, column))}
-    by_rank, last = ranks if order[0] == "rank" else {}, len(matrix.rows) + 1
-    return sorted(matrix.rows, key=lambda row: (by_rank.get(row, last), places.get(row, last)))
+    if order[0] == "rank" and len(ranks) == len(matrix.rows):
+        return sorted(matrix.rows, key=ranks.__getitem__)
+    # Where cells are missing, a row stands by its relative place in the columns that it has.
+    places = defaultdict(list)
+    for column in order[1:] or matrix.columns:
+        ranked = heat.numbers(matrix, column)
+        for place, row in enumerate(ranked):
+            places[row].append((place + 0.5) / len(ranked))
+    return sorted(matrix.rows, key=lambda row: fmean(places[row] or [1]))

@@ -17,7 +17,7 @@ class Picker(Grid):
     def __init__(self, kind: Kind) -> None:
         self.kind = kind
         self._name_of_kind = f"{kind.replace('dataset', 'data set').capitalize()}s"
-        super().__init__(self._name_of_kind, id=kind, empty="None")
+        super().__init__(self._name_of_kind, id=kind, empty="Looking…")
         default = getattr(Recipe, kind, None)
         self.picked: list[str] = [default] if default else []
         self.descriptions: dict[str, Description] = {}
@@ -33,7 +33,7 @@ class Picker(Grid):
         self, offered: Sequence[Description], matches: Callable[..., bool], note: str
     ) -> None:
         self.descriptions = {description.name: description for description in offered}
-        self._matches, self._filter = matches, note
+        self._matches, self._filter, self.empty = matches, note, "None"
         self._list()
 
     def toggle(self) -> None:

@@ -8,7 +8,7 @@ from rich.segment import Segment
 from rich.style import Style
 from textual import events
 from textual.content import Content
-from textual.geometry import Region
+from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -41,10 +41,18 @@ class Canvas(Titled):
         """The first of the scrolling lines that is in view."""
         self._painted: dict[int, list[Segment]] = {}
         self._base: Style | None = None
+        self._inner: dict[Size, Size] = {}
 
     def line(self, y: int) -> Strip:
         """What stands `y` lines down the widget."""
         raise NotImplementedError
+
+    @property
+    def size(self) -> Size:
+        """Asked for thousands of times a frame, and slow to look up."""
+        if self.outer_size not in self._inner:
+            self._inner = {self.outer_size: self.outer_size.region.shrink(self.gutter).size}
+        return self._inner[self.outer_size]
 
     @property
     def length(self) -> int:
@@ -81,7 +89,7 @@ class Canvas(Titled):
 
     def notify_style_update(self) -> None:
         super().notify_style_update()
-        self._base = None
+        self._base, self._inner = None, {}
 
     def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
         self.slide(self.top + _WHEEL_LINES)

@@ -14,9 +14,9 @@ class Line(Input):
         suggester: Suggester | None = None,
         id: str | None = None,
     ) -> None:
-        super().__init__(value, one_line(placeholder), suggester=suggester, id=id, compact=True)
+        value, placeholder = one_line(value), one_line(placeholder)
+        super().__init__(value, placeholder, suggester=suggester, id=id, compact=True)
         self.cursor_blink = False  # an idle app sends nothing
 
-    def validate_value(self, value: str) -> str:
-        """`Input` would send a pasted control code to the terminal."""
-        return one_line(value)
+    def replace(self, text: str, start: int, end: int) -> None:
+        super().replace(one_line(text), start, end)  # a paste may hold control codes

@@ -21,13 +21,19 @@ def specs(run: Run) -> list[str]:
     return [short(run.dataset), *(getattr(run, axis) for axis in AXES[1:])]
 
 
-def names(runs: Sequence[Run]) -> list[str]:
-    """Each run's data set and vectorizer, and whatever else tells it from the others."""
-    parts = [[*specs(run), f"seed {run.seed}"] for run in runs]
-    kept = [
-        n for n, down in enumerate(zip(*parts, strict=True)) if n in (0, 2) or len(set(down)) > 1
+def methods(runs: Sequence[Run]) -> list[str]:
+    """Each run's vectorizer, and whatever else but its data set tells it from the others."""
+    parts = [
+        [run.vectorizer, run.evaluator, run.preprocessor, run.protocol, f"seed {run.seed}"]
+        for run in runs
     ]
+    kept = [n for n, down in enumerate(zip(*parts, strict=True)) if not n or len(set(down)) > 1]
     return ["  ".join(each[n] for n in kept) for each in parts]
+
+
+def names(runs: Sequence[Run]) -> list[str]:
+    pairs = zip(runs, methods(runs), strict=True)
+    return [f"{method} on {short(run.dataset)}" for run, method in pairs]
 
 
 def progress(run: Run) -> Cell:
