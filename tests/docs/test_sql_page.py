@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from sqlite_utils.cli import cli as sqlite_utils
 
 import workbench
-from tests.authoring import ROOT, edit, write_reviews
+from tests.authoring import ROOT, command, edit, write_reviews
 from tests.docs.pages import blocks
 from workbench.store.examples import EXAMPLES
 from workbench.workspace import Workspace
@@ -75,9 +75,29 @@ def test_every_query_has_an_answer_in_sqlite_utils(database):
     assert [row["vectorizer"] for row in failed] == ["bow:min_count=999"]
 
 
-@pytest.mark.skipif(not shutil.which("sqlite3"), reason="needs the sqlite3 shell")
+def through_the_shell(database, query):
+    if not shutil.which("sqlite3"):
+        pytest.skip("needs the sqlite3 shell")
+    line = ["sqlite3", "-init", "/dev/null", "-readonly", "-cmd", ".timeout 60000", database, query]
+    return subprocess.run(line, capture_output=True, text=True, check=True).stdout.splitlines()
+
+
 def test_the_shell_gives_as_many_rows(database):
     for query in QUERIES:
-        line = ["sqlite3", "-init", "/dev/null", "-readonly", database, query]
-        printed = subprocess.run(line, capture_output=True, text=True, check=True).stdout
-        assert len(printed.splitlines()) == len(through_sqlite_utils(database, query))
+        assert len(through_the_shell(database, query)) == len(through_sqlite_utils(database, query))
+
+
+@pytest.mark.slow
+def test_the_queries_work_while_runs_are_written(database, workspace, tmp_path):
+    through_the_shell(database, "SELECT 1")  # skip before anything is queued
+    shutil.copy(ROOT / "examples/softmax.py", workspace.plugins)
+    data = write_reviews(tmp_path / "reviews.csv")
+    command("run", "-d", data, "-v", "bow", "-e", "softmax:epochs=500", "--detach")
+    while True:
+        for query in QUERIES:
+            through_sqlite_utils(workspace.database, query)
+            unfinished = through_the_shell(workspace.database, query)
+        assert "failed" not in str(unfinished)
+        if not unfinished:
+            break
+    assert workbench.sql("SELECT count(*) AS n FROM epochs") == [{"n": 5000}]

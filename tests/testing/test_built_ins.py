@@ -11,6 +11,7 @@ from workbench.testing import examine, sample
 QUICK = {"basic", "no-punct", "no-digits", "bow", "nb-bow", "concat", "naive-bayes"}
 OPTIONS = {
     "concat": "parts=(bow:ngrams=2)+nb-bow",
+    "search": "vectorizer=bow,grid=min_count:1/2,seconds=600",
     "pretrained": "vectors={vectors}",
 }
 NEED_FILES = {"no-stop", "lemma"}
@@ -43,7 +44,7 @@ def test_method(cls, child, vectors, request):
         request.getfixturevalue("mirror")
     options = OPTIONS.get(cls.name, "").format(vectors=vectors)
     found = examine(f"{cls.name}:{options}", cls.kind, child=child, timed=False)
-    assert not found.failures, found
+    assert not found.failures, str(found)
 
 
 @pytest.mark.slow
