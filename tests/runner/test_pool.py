@@ -22,12 +22,13 @@ def test_waiting_for_a_shared_entry_is_no_hang(bench, serve_here, monkeypatch):
     monkeypatch.setattr(vigil, "STALLED_SECONDS", 1.0)
     serve_here()
     bench.run(study())
-    [entry] = [path for path, _ in Cache(bench.workspace).entries() if "tokens" in path.name][-1:]
+    [entry] = [path for path, _ in Cache(bench.workspace).entries() if "splits" in path.name][-1:]
     entry.unlink()
     with entry.with_name(f".{entry.name}.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         run_ids = bench.submit(study("tag=second"))
-        time.sleep(2.5)
+        until(bench.client.store.running_folds)
+        time.sleep(2 * vigil.STALLED_SECONDS)
         assert len(bench.trace("start")) == 2
     assert bench.finish(run_ids)[0].status == "done"
 

@@ -17,11 +17,13 @@ from workbench.store import inbox
 def test_after_the_runner_is_killed_only_the_rest_is_computed(bench):
     bench.gate.write_text("2")
     [run_id] = bench.submit(study("act=gate", folds=4), workers=1)
+    until(lambda: len(bench.trace("start")) == 3)
     until(lambda: [fold.fold for fold in bench.client.store.running_folds()] == [2])
     bench.runner().kill()
+    until(lambda: not bench.computing())
     bench.gate.unlink()
     assert bench.finish([run_id])[0].status == "done"
-    assert len(bench.trace("end")) in (4, 5)
+    assert len(bench.trace("end")) == 4
     assert sorted(Counter(note["task"] for note in bench.trace("start")).values()) == [1, 1, 1, 2]
 
 
