@@ -83,7 +83,8 @@ class Search(Vectorizer):
         return self.vectorizer.transform(docs)
 
     def _grid(self) -> dict[str, list[Any]]:
-        options, grid = declared_options(type(self.vectorizer)), {}
+        method: type = type(self.vectorizer)
+        options, grid = declared_options(method), {}
         for entry in self.grid or [""]:
             key, colon, values = entry.partition(":")
             if not colon or key in grid:

@@ -17,7 +17,7 @@ def survey(
     with preparation.Preparing().active():
         data = preparation.load(dataset)
         docs = preprocess(data.texts, [instantiate(step) for step in chain])
-        known = vectors and instantiate(vectors).word_vectors().vocabulary
+        known = instantiate(vectors).word_vectors().vocabulary if vectors else None
         against = {other.spec: preparation.load(other) for other in others}
         return profile(data, docs, known), audit(data, docs.lengths, against)
 

@@ -46,7 +46,8 @@ def candidates(
 ) -> tuple[Study, list[str]]:
     """The study as it suits each of its data sets, and what was changed."""
     manifest, keys = client.manifest(), client.keys(progress)
-    recipes, notes = [], {}
+    recipes = []
+    notes: dict[str, None] = {}
     for recipe in study.recipes:
         card, name = keys.card(manifest.choose("dataset", recipe.dataset)), short(recipe.dataset)
         protocol, options = specs.parse(recipe.protocol)

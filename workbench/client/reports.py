@@ -71,10 +71,9 @@ def gather(
         with optional(f"PCA of {title}"):
             function = "workbench.analysis.inspection:projection"
             projections[title] = client.isolated.call(function, details[run].plan)
-    return Contents(
-        *(definition.name, definition.summary, definition.notes, definition.text),
-        *([_section(client, sheet) for sheet in sheets], details, profiles, projections, problems),
-    )
+    about = definition.name, definition.summary, definition.notes, definition.text
+    sections = [_section(client, sheet) for sheet in sheets]
+    return Contents(*about, sections, details, profiles, projections, problems)
 
 
 def _definition(client: Client, study: str) -> Definition:

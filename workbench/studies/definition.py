@@ -182,7 +182,7 @@ class _Grid:
             axes[-1] = [self._with_source_located(protocol) for protocol in axes[-1]]
             self._count += prod(map(len, axes)) * len(seeds)
             refuse_above_limit(self._count)
-            for *terms, seed in product(*axes, seeds):
+            for terms, seed in product(product(*axes), seeds):
                 yield dict(zip(AXES, (dataset, *terms), strict=True)), metric or None, seed
 
     def _located(self, term: Term) -> Term:

@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from matplotlib.axes import Axes
 
@@ -110,7 +111,7 @@ def _bars(sheet: Sheet) -> list[Picture]:
     return panels(f"{sheet.description}.", columns, draw, **_for_rows(columns))
 
 
-def _for_rows(columns: Mapping[str, Mapping[str, Entry]]) -> dict[str, int]:
+def _for_rows(columns: Mapping[str, Mapping[str, Entry]]) -> dict[str, Any]:
     """Room for a named line for each row."""
     longest = max((len(row) for rows in columns.values() for row in rows), default=0)
     most = max(map(len, columns.values()), default=0)
