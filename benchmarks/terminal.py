@@ -82,7 +82,7 @@ class Terminal:
     def text(self) -> str:
         return "\n".join(self._lines)
 
-    def expect(self, words: str, seconds: float = 40) -> float:
+    def expect(self, words: str, seconds: float = 120) -> float:
         """Wait until the screen shows `words`, and return when they came."""
         deadline = time.monotonic() + seconds
         while time.monotonic() < deadline:

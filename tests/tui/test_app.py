@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from tests.tui.user import opened
+from tests.tui.user import User, opened
 from workbench.client import Client
 from workbench.errors import InputError
 from workbench.tui.app import Workbench

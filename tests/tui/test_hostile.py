@@ -47,7 +47,7 @@ async def test_in_forms_previews_and_notices(hostile):
         await shows(user, TEXT, *LABELS)
         await user.press("enter")
         await user.is_told("[b]odd.csv")
-        await user.press("6", "enter")
+        await user.press("6", "down", "enter")
         await shows(user, "Classes", *LABELS)
         await user.press("b")
         await shows(user, TEXT)

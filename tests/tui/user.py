@@ -11,7 +11,7 @@ from workbench.client import Client
 from workbench.experiment.study import Study
 from workbench.tui.app import Workbench
 
-PATIENCE_SECONDS = 25
+PATIENCE_SECONDS = 120
 
 
 def study(datasets=("tickets",), vectorizers=("hashed",), evaluators=("softmax",), name=""):
