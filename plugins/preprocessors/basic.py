@@ -58,7 +58,7 @@ def _chunks_by_arrow(docs: Documents) -> Documents:
     )
     numbered = compute.dictionary_encode(chunks.values, memory_pool=pyarrow.system_memory_pool())
     ids, offsets = np.from_dlpack(numbered.indices), np.from_dlpack(chunks.offsets)
-    return Documents(ids, offsets.astype(np.int64), numbered.dictionary.to_pylist(), docs.texts)
+    return Documents(ids, offsets.astype(np.int64), numbered.dictionary.to_pylist(), docs.texts)  # type: ignore[arg-type]
 
 
 def _tokens(chunk: str) -> Sequence[str]:

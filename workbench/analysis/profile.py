@@ -113,7 +113,7 @@ def _classes(data: Data, lengths: np.ndarray) -> tuple[Class, ...]:
 
 def _majority(data: Data) -> float:
     train = test = data.labels
-    if data.card.official and (data.parts != TEST).any():
+    if data.card.official and np.any(data.parts != TEST):
         train, test = data.labels[data.parts != TEST], data.labels[data.parts == TEST]
     return float(np.mean(test == np.bincount(train).argmax()))
 

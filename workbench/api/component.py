@@ -167,9 +167,13 @@ class Component:
         return f"{type(self).__name__}({', '.join(changed)})"
 
 
-@cache
 def declared_options(cls: type) -> dict[str, Option]:
     """A component's options. A subclass that only changes a default keeps the help and bounds."""
+    return _declared_options(cls)  # `cache` would hide this signature from type checkers
+
+
+@cache
+def _declared_options(cls: type) -> dict[str, Option]:
     options = {}
     for name, hint in typing.get_type_hints(cls, include_extras=True).items():
         framework = name in ("name", "citation") or typing.get_origin(hint) is ClassVar

@@ -134,14 +134,6 @@ def _check(cls: Any, kind: Kind, taken: Classes) -> None:
     declared_options(cls)
 
 
-def _modules(cls: type) -> set[str]:
-    """Where the class and its bases are written, apart from the framework and libraries."""
-    top = cls.__module__.partition(".")[0]
-    names = {base.__module__ for base in cls.__mro__} - {"builtins"}
-    own = {name for name in names if name.partition(".")[0] in (top, "workbench_plugins")}
-    return {name for name in own if not name.startswith("workbench.api")}
-
-
 def _description(cls: type[Component], source: Source, code: versions.Code) -> Description:
     traits = {"tokenizer": issubclass(cls, Tokenizer)}
     if issubclass(cls, Vectorizer):

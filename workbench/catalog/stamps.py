@@ -33,7 +33,7 @@ def content(paths: Iterable[Path]) -> str:
     for root in paths:
         for path in walk(root):
             with path.open("rb") as file:
-                hashes.append(hashlib.file_digest(file, xxhash.xxh3_128).hexdigest())  # type: ignore[arg-type]
+                hashes.append(hashlib.file_digest(file, xxhash.xxh3_128).hexdigest())
     return digest(hashes)
 
 

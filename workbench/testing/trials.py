@@ -126,7 +126,7 @@ def same(one: Output, other: Output) -> bool:
     """Equal but for rounding, which may differ with the size of a batch."""
     if isinstance(one, list) or isinstance(other, list):
         return list(one) == list(other)
-    one, other = (sparse.csr_array(rows).toarray() for rows in (one, other))
-    if one.shape != other.shape:
+    ours, theirs = (sparse.csr_array(rows).toarray() for rows in (one, other))
+    if ours.shape != theirs.shape:
         return False
-    return bool(np.allclose(one, other, rtol=1e-3, atol=1e-4 * np.abs(one).max(initial=0)))
+    return bool(np.allclose(ours, theirs, rtol=1e-3, atol=1e-4 * np.abs(ours).max(initial=0)))
