@@ -54,6 +54,9 @@ class Doc2Vec(Embedding):
         if self.dm and self.dbow_words:
             raise InputError("dbow_words=1 is for PV-DBOW. Drop it, or set dm=0.")
 
+    def default_sample(self, tokens: int) -> float:
+        return 1e-3  # a document's vector has only its own words to learn from
+
     def objective(self, n_tokens: int) -> Objective:
         if self.dm:
             return Objective.PV_DM

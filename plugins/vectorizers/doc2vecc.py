@@ -32,6 +32,9 @@ class Doc2VecC(Embedding, Pooled):
     window: int = 10
     alpha: float = 0.05
 
+    def default_epochs(self, tokens: int) -> int:
+        return min(2 * super().default_epochs(tokens), 50)  # each word gets only a share of a step
+
     def guess_seconds(self, n_documents: int, n_tokens: int) -> tuple[float, float]:
         return self.training_seconds(Objective.DOC2VECC, n_documents, n_tokens), n_tokens / 1e7
 

@@ -25,7 +25,7 @@ class Embedding(Vectorizer):
     ns_exponent: float = option(0.75, "Noise words go by their count to this power.", ge=-2, le=2)
     sample: float | None = option(
         None,
-        "Thin out words above this share of the text; 0 keeps all. By default, from its size.",
+        "Thin out words above this share of the text; 0 keeps all. By default 0.001 to 0.00005.",
         ge=0,
         lt=1,
     )
@@ -50,7 +50,7 @@ class Embedding(Vectorizer):
         """A guess, from the number of row operations."""
         sample = self.default_sample(n_tokens) if self.sample is None else self.sample
         kept = n_tokens * min(4 * sample**0.25 or 1, 1)
-        context = min(self.window + 1, kept / n_documents)
+        context = min(self.window + 1, 1 + kept / n_documents)
         outputs = 5 + self.negative + 14 * self.hs
         operations = {Objective.SKIP_GRAM: context * outputs, Objective.PV_DBOW: outputs + 3}
         a_token = sum(operations.get(part, 4 * context + outputs) for part in objective)
@@ -58,10 +58,12 @@ class Embedding(Vectorizer):
         return _SECONDS_A_NUMBER * max(self.vector_size, 100) * a_token * kept * epochs
 
     def default_epochs(self, tokens: int) -> int:
-        return min(max(round(4e6 / tokens), 5), 50)
+        """Twenty; more on under 200,000 tokens, and fewer on over ten million."""
+        return round(min(max(4e6 / tokens, 20), 50, max(2e8 / tokens, 5)))
 
     def default_sample(self, tokens: int) -> float:
-        return 1e-3
+        """A word is thinned out once it has been seen some hundreds of times."""
+        return float(f"{min(max(300 / tokens, 5e-5), 1e-3):.1g}")
 
     def prepare(
         self, docs: Documents, objective: Objective, **extra: Any

@@ -12,6 +12,8 @@ from workbench.experiment.planning import PlannedStudy
 from workbench.store.records import Run, Timing
 
 _HISTORY = 5_000
+_PECULIARITY = 1.5
+"""A guess that is off by up to this factor says more about that data set than about the next."""
 _SECONDS_BETWEEN_FOLDS = 0.05
 
 
@@ -104,6 +106,8 @@ def _corrected(guess: float, pairs: Sequence[tuple[float, float]]) -> float:
         return guess
     nearest = heapq.nsmallest(3, known, key=lambda pair: abs(math.log(pair[0] / guess)))
     ratio = sum(took for _, took in nearest) / sum(guessed for guessed, _ in nearest)
+    if abs(math.log(nearest[0][0] / guess)) > 0.1:
+        ratio /= min(max(ratio, 1 / _PECULIARITY), _PECULIARITY)
     # Fixed costs and caches make a small run a poor guide to a far larger one.
     trust = min(1, 10 * max(guessed for guessed, _ in nearest) / guess)
     return guess * ratio**trust
