@@ -43,7 +43,7 @@ def group_table(group: Group) -> Table:
 
 
 def ranking_table(ranking: Ranking) -> Table:
-    caption = f"Over {ranking.n_datasets} data sets. "
+    caption = f"Of the methods that ran alike on all {ranking.n_datasets} data sets. "
     if ranking.p is None:
         caption += "Friedman's test needs three methods that differ, and three data sets."
     elif ranking.p < ALPHA:
