@@ -136,6 +136,7 @@ def test_narrowed_runs_add_up_and_each_cell_says_how_it_was_got(mine):
     markdown = (mine.out / "tables/results.md").read_text("utf-8")
     for text in (r"\[2 of 4 folds, sample of 100\]", r"not run \[perhaps", "! marks a leaky"):
         assert text in markdown
+    assert "{[}1{]} 2 of 4 folds." in (mine.out / "report.tex").read_text("utf-8")
     assert HOSTILE in mine.printed
 
 

@@ -53,7 +53,7 @@ def write(contents: Contents, folder: Path) -> Path:
     }
     for (name, sheet), section in zip(sheets.items(), contents.sections, strict=True):
         files[f"tables/{name}.md"] = "\n".join(_markdown_sheet(sheet))
-        files[f"tables/{name}.tex"] = to_latex(sheet.table())
+        files[f"tables/{name}.tex"] = to_latex(sheet.footnoted())
         files[f"tables/{name}.csv"] = to_csv(sheet.records())
         if section.comparison and section.comparison.groups:
             files[f"tables/{name}.tests.csv"] = to_csv(verdicts.records(section.comparison))
@@ -99,7 +99,7 @@ def _latex(contents: Contents, sheets: Sequence[Sheet]) -> Iterator[str]:
     yield _PREAMBLE + f"\\section*{{{latex_text(contents.name)}}}"
     yield from map(latex_text, _paragraphs(contents.summary, contents.notes))
     for sheet in sheets:
-        table = sheet.table()
+        table = sheet.footnoted()
         yield f"\\subsection*{{{latex_text(sheet.layout.name or 'Results')}}}"
         yield from map(latex_text, _paragraphs(sheet.layout.notes))
         for start in range(0, len(table.rows), _ROWS_A_PAGE):

@@ -142,6 +142,18 @@ class Sheet:
         rows = [[row, *(text(*self.parts(row, c)) for c in self.columns)] for row in self.rows]
         return Table(["", *self.columns], rows, self.caption())
 
+    def footnoted(self) -> Table:
+        """With numbers for the runs' departures, for a page on which cells cannot wrap."""
+        numbers: dict[str, str] = {}
+        entries = dict(self.entries)
+        for at, entry in entries.items():
+            if entry.runs:
+                notes = (numbers.setdefault(d, str(len(numbers) + 1)) for d in entry.departures)
+                entries[at] = replace(entry, departures=tuple(notes))
+        table = replace(self, entries=entries).table()
+        key = "".join(f" [{number}] {departure}." for departure, number in numbers.items())
+        return replace(table, caption=table.caption + key)
+
     def records(self) -> Table:
         """A row of plain numbers for each cell."""
         columns = ["row", "column", self.layout.value, "std", "published", "status", "departures"]
