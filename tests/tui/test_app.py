@@ -48,7 +48,7 @@ async def test_the_palette_runs_a_screens_own_commands(finished):
     async with opened(finished) as user:
         await user.press("4")
         await user.pilot.press("colon", *"wrong")
-        await user.sees("Read the documents that the run got wrong")
+        await user.sees("Mistakes: read the documents that the run got wrong")
         await user.settle()
         await user.press("enter")
         await user.sees("The most confident first")

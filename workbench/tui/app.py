@@ -19,9 +19,8 @@ from workbench.isolated import Progress
 from workbench.runner.placement import Placement
 from workbench.store.records import Run
 from workbench.text import counted, printable
-from workbench.tui import theme
+from workbench.tui import keys, theme
 from workbench.tui.background import EXPECTED, background, off_thread
-from workbench.tui.keys import key
 from workbench.tui.link import Frames, Link
 from workbench.tui.pages.page import TABS, Page
 from workbench.tui.watcher import Changed, Pulse, Watcher
@@ -39,8 +38,8 @@ class Workbench(App[Exception | None]):
 
     TITLE = "workbench"
     CSS_PATH = "app.tcss"
-    BINDINGS: ClassVar = [key("ctrl+l", "redraw")]
-    MODES: ClassVar[dict[str, str | Callable[[], Screen[Any]]]] = {  # type: ignore[misc]
+    BINDINGS: ClassVar = [keys.key("ctrl+l", "redraw")]
+    MODES: ClassVar[dict[str, str | Callable[[], Screen[Any]]]] = {
         mode: partial(_page, mode) for mode in TABS
     }
     HORIZONTAL_BREAKPOINTS: ClassVar = [(0, "-narrow"), (120, "-wide")]  # type: ignore[misc]
@@ -197,10 +196,11 @@ class Workbench(App[Exception | None]):
                 return screen
         return None
 
-    def notify(self, message: str, **options: Any) -> None:  # type: ignore[override]
+    def notify(self, message: str, **options: Any) -> None:
         """Messages quote paths, labels and errors, so they are never markup."""
         self._notified = time.monotonic()
-        super().notify(printable(message), **options | {"markup": False})
+        options["markup"] = False
+        super().notify(printable(message), **options)
 
     def complain(self, message: str) -> None:
         """Report an error that every reading would repeat, once."""
@@ -212,7 +212,8 @@ class Workbench(App[Exception | None]):
         if isinstance(screen, Page):
             for binding in screen.commands():
                 action = partial(self.run_action, binding.action, screen)
-                yield SystemCommand(binding.tooltip, f"Key: {binding.key.split(',')[0]}", action)
+                title = f"{binding.description}: {binding.tooltip[0].lower()}{binding.tooltip[1:]}"
+                yield SystemCommand(title, f"Key: {keys.name(binding)}", action)
         for digit, (mode, label) in enumerate(TABS.items(), 1):
             yield SystemCommand(f"Go to {label}", f"Key: {digit}", partial(self.action_go, mode))
         yield SystemCommand("Change the theme", "For this session", self.action_change_theme)

@@ -5,6 +5,7 @@ from typing import Any, ClassVar, TypeVar
 
 from rich.console import RenderableType
 from textual.app import ComposeResult
+from textual.binding import Binding
 from textual.containers import Vertical
 from textual.screen import ModalScreen
 
@@ -41,7 +42,7 @@ class Dialog(ModalScreen[T | None]):
             frame.entitle(self._title)
             yield from self.body()
             bar = Bar()
-            own = [hint(binding) for binding in self.BINDINGS if binding.show]
+            own = [hint(each) for each in self.BINDINGS if isinstance(each, Binding) and each.show]
             bar.show(own, [hint(_CLOSE)])
             yield bar
 

@@ -208,7 +208,8 @@ class NewPage(Page[Checked]):
                 await self.app.push_screen(form, self._queue)
 
         known = await off_thread(studies.built_in) | {"": "A TOML file, such as one saved here."}
-        choices = [(name, name or "a study file", summary) for name, summary in known.items()]
+        names = sorted(known, key=lambda name: name != "recommend")
+        choices = [(name, name or "a study file", known[name]) for name in names]
         await self.app.push_screen(Choose("Studies", choices).add_class("-broad"), narrow)
 
     @background

@@ -160,7 +160,7 @@ class Page(Screen[None], Generic[State]):
             self.run_worker(self._keep_reading(), group="reading")
 
     async def _keep_reading(self) -> None:
-        while self._stale:
+        while self._stale and self in self.app.screen_stack:
             self._stale, started = False, time.monotonic()
             self._urgent.clear()
             try:

@@ -85,7 +85,7 @@ class RunPage(Page[Callable[[], None]]):
         self.query_one("#run", Bar).show(name, [state])
 
     def table(self) -> Table | None:
-        return self._found and self._section.table(self._found)
+        return self._section.table(self._found) if self._found else None
 
     async def action_section(self, name: str) -> None:
         if name not in self._sections:
