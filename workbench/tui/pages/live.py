@@ -182,7 +182,7 @@ class LivePage(RunsPage[Scene]):
 
 _COLUMNS = [
     Column(width=3),
-    Column("data set", least=8),
+    Column("data set", least=10),
     Column("method", least=10),
     Column("folds", width=12, optional=1),
     Column("stage", width=16, least=16),
