@@ -1,21 +1,22 @@
 """A command in a pseudo-terminal, as a user sits before it."""
 
 import os
-import re
 import subprocess
 import termios
 import threading
 from contextlib import suppress
 
+import pyte
+
 from tests.runner.bench import until
 
-_CONTROL = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
+_LINES, _COLUMNS = 30, 160
 
 
 class Terminal:
     def __init__(self, *command):
         self._master, slave = os.openpty()
-        termios.tcsetwinsize(slave, (30, 160))
+        termios.tcsetwinsize(slave, (_LINES, _COLUMNS))
         self.process = subprocess.Popen(
             list(map(str, command)),
             stdin=slave,
@@ -25,20 +26,19 @@ class Terminal:
             start_new_session=True,
         )
         os.close(slave)
-        self._drawn = bytearray()
+        self._screen, self._drawing = pyte.Screen(_COLUMNS, _LINES), threading.Lock()
         self._thread = threading.Thread(target=self._keep_reading)
         self._thread.start()
 
     def press(self, keys):
-        self._drawn.clear()
         os.write(self._master, keys.encode())
 
     def expect(self, text, seconds=90):
-        """Wait until `text` has been drawn since the last key."""
+        """Wait until `text` is on the screen."""
         try:
             until(lambda: text in self._text(), seconds)
         except AssertionError:
-            raise AssertionError(f"no {text!r} in {self._text()[-5000:]}") from None
+            raise AssertionError(f"no {text!r} in\n{self._text()}") from None
 
     def close(self):
         self.process.kill()
@@ -47,9 +47,12 @@ class Terminal:
         os.close(self._master)
 
     def _text(self):
-        return _CONTROL.sub("", self._drawn.decode(errors="replace"))
+        with self._drawing:
+            return "\n".join(self._screen.display)
 
     def _keep_reading(self):
+        stream = pyte.ByteStream(self._screen)
         with suppress(OSError):
             while piece := os.read(self._master, 2**16):
-                self._drawn += piece
+                with self._drawing:
+                    stream.feed(piece)

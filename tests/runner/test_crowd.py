@@ -34,7 +34,7 @@ def test_eight_clients_and_a_long_reader_lose_nothing_and_freeze_no_app(bench):
     run_ids = acknowledged(start_eight(bench, 1))  # there is no database yet
     until(lambda: bench.client.store.counts().get("done"))
     with closing(Terminal(*WORKBENCH)) as app:
-        app.expect("tally:variant=8")
+        app.expect("stage or score")
         with closing(sqlite3.connect(bench.workspace.database, timeout=60)) as reader:
             reader.execute("BEGIN")
             reader.execute("SELECT * FROM runs").fetchall()
@@ -47,7 +47,7 @@ def test_eight_clients_and_a_long_reader_lose_nothing_and_freeze_no_app(bench):
             app.press("4")  # a page that has not read the database before
             app.expect("majority")
             app.press("2")
-            app.expect("tally:variant=8")
+            app.expect("stage or score")
             time.sleep(max(0, held + 30 - time.monotonic()))
             assert bench.client.store.counts()["done"] == 1
         run_ids |= acknowledged(late)

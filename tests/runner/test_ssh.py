@@ -70,7 +70,7 @@ def test_a_run_survives_the_connection_being_cut(bench, ssh, shell):
     app = shlex.join(["env", *(f"{name}={value}" for name, value in variables.items()), *WORKBENCH])
 
     with closing(Terminal(*ssh, f"{shell} {app}")) as terminal:
-        terminal.expect("nearest:act=gate")
+        terminal.expect(run_ids[0])
         terminal.press("r")
         terminal.expect("1/4")
         terminal.expect("classifying")
