@@ -202,3 +202,14 @@ def test_shuffled_labels_score_at_chance(lab, vectorizer):
 
     assert accuracy("cv:folds=3") == pytest.approx(0.5, abs=0.075)  # three standard errors
     assert accuracy("cv:folds=3,duplicates=split") > 0.7
+
+
+def test_a_stateless_part_encodes_the_source_when_its_rows_are_held_out(lab):
+    source = [f"{('red', 'blue')[n % 2]} source{n}" for n in range(80)]
+    rows = (f"{text},{'ab'[n % 2]}\n" for n, text in enumerate(source))
+    (lab.folder / "source.csv").write_text("text,label\n" + "".join(rows))
+    plan = lab.plan(
+        "concat:parts=taught+fixed", protocol=f"transfer:source={lab.folder}/source.csv"
+    )
+    assert lab.fold(plan).result["accuracy"] == 1
+    assert lab.calls("transform")[-1]["texts"] == source

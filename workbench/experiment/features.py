@@ -108,7 +108,7 @@ class Featurizer:
         """Training and test rows together are the same in every fold, so they are encoded once."""
         scopes = [split.train, split.test]
         if split.train.side == split.test.side:
-            scopes = [Selection(np.union1d(split.train.rows, split.test.rows))]
+            scopes = [Selection(np.union1d(split.train.rows, split.test.rows), split.train.side)]
 
         def encode() -> tuple[Features, Entry, Entry, float | None]:
             docs = self.tokens.take(*scopes)
