@@ -135,3 +135,20 @@ def test_skew_is_noticed_and_the_rarer_class_is_1(counts, skewed):
     card = data(numbered(100), ["a"] * counts[0] + ["b"] * counts[1]).card
     assert card.skewed == skewed
     assert card.class_counts == tuple(sorted(counts, reverse=True))
+
+
+def test_a_small_sample_of_the_training_rows_does_not_validate_on_a_stray_dev_row():
+    target = data(numbered(3000), parts=["train"] * 2800 + ["dev"] * 100 + ["test"] * 100)
+    [thinned], _ = split(Official(train_size=100), target)
+    assert np.bincount(thinned.inner).tolist() == [10] * 10
+    [scored], _ = split(Official(sample=600, score="validation"), target)
+    assert set(scored.test.rows) <= set(range(2800, 2900))
+
+
+def test_dev_rows_whose_groups_hold_most_training_rows_are_not_the_validation_rows():
+    authors = [row % 20 for row in range(400)] + list(range(18)) + [None] * 10
+    parts = ["train"] * 400 + ["dev"] * 18 + ["test"] * 10
+    [only], _ = split(Official(), data(numbered(428), parts=parts, groups=authors))
+    held, written = only.inner == 0, np.array(authors[:418])
+    assert 0 < held.mean() < 0.2
+    assert not set(written[held]) & set(written[~held])

@@ -15,6 +15,8 @@ from workbench.experiment.splits import Remarks, Selection, Side, Split
 Pair = tuple[Numbers, Numbers]
 """Training rows and test rows."""
 
+_ENOUGH_DEV_ROWS = 100
+
 
 class Protocol(Component):
     kind = "protocol"
@@ -55,7 +57,7 @@ class Protocol(Component):
     def _splits(self, data: Data, source: Data | None, remarks: Remarks) -> Iterator[Split]:
         for train, test in self._pairs(data, remarks):
             if self.score == "validation":
-                held = self._inner(data, train) == 0
+                held = self._inner(data, train, fewest=1) == 0
                 train, test = train[~held], train[held]
             train = self._some(data, train, self.train_size)
             if not len(test) or len(np.unique(data.labels[train])) < 2:
@@ -122,11 +124,15 @@ class Protocol(Component):
             rows = np.sort(self._random("unlabelled").permutation(rows)[:size])
         return [Selection(rows, side, unlabelled=True)]
 
-    def _inner(self, data: Data, train: Numbers) -> Numbers:
+    def _inner(self, data: Data, train: Numbers, fewest: int = _ENOUGH_DEV_ROWS) -> Numbers:
+        """One fold of the dev rows and all that must stay with them, if it serves, or else ten."""
         unit = self._units(data, train)
-        if data.parts is not None:  # validate on the dev rows, and on whatever repeats them
-            held = np.isin(unit, unit[data.parts[train] == DEV])
-            if held.any() and len(np.unique(data.labels[train[~held]])) > 1:
+        if data.parts is not None and (dev := data.parts[train] == DEV).any():
+            held = np.isin(unit, unit[dev])
+            # A sample can leave next to no dev rows, and groups can take most rows with them.
+            thinned = dev.sum() < min(fewest, len(train) / 10, (data.parts == DEV).sum() / 2)
+            swollen = (held & ~dev).sum() > (~held).sum()
+            if not (thinned or swollen) and len(np.unique(data.labels[train[~held]])) > 1:
                 return np.where(held, 0, -1).astype(np.int8)
         return folds.inner(data.labels[train], unit, self._random("inner"))
 
