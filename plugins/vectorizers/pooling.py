@@ -65,7 +65,9 @@ class Pooled(Vectorizer):
                 return -_max(known, -vectors)
             case "idf":
                 weights = self._weights(self.idf_, known)
-                return _sum(known, vectors * weights) / np.maximum(_sum(known, weights), 1)
+                rows = _sum(known, vectors * weights)
+                rows /= np.maximum(_sum(known, weights), 1)
+                return rows
             case "sif":
                 # Word by word and without BLAS, whose rounding depends on the size of the batch.
                 along = (vectors * self.common_).sum(axis=1, keepdims=True)

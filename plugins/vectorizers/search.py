@@ -58,7 +58,7 @@ class Search(Vectorizer):
         if prod(map(len, grid.values())) > _MOST_CANDIDATES:
             raise InputError(f"The grid has over {_MOST_CANDIDATES:,} points. Vary fewer values.")
         for values in product(*grid.values()):
-            self._candidate(dict(zip(grid, values, strict=True))).validate()
+            self._candidate(dict(zip(grid, values, strict=True)))
 
     def encodes_labels(self) -> bool:
         return self.vectorizer.encodes_labels()
@@ -76,15 +76,14 @@ class Search(Vectorizer):
             scores = self._search(docs, np.where(folds < 0, -1, folds % self.folds))
             chosen = max(scores, key=lambda pair: pair[1])[0]
         self.record(chosen=chosen, tried=[{**each, "score": score} for each, score in scores])
-        vars(self.vectorizer).update(chosen)  # in place, since an export packs the options' files
+        self.vectorizer = self._candidate(chosen)  # an export packs the files of the options
         return _fit(self.vectorizer, docs)
 
     def transform(self, docs: Documents) -> Features:
         return self.vectorizer.transform(docs)
 
     def _grid(self) -> dict[str, list[Any]]:
-        method: type = type(self.vectorizer)
-        options, grid = declared_options(method), {}
+        options, grid = declared_options(type(self.vectorizer)), {}
         for entry in self.grid or [""]:
             key, colon, values = entry.partition(":")
             if not colon or key in grid:
@@ -97,8 +96,11 @@ class Search(Vectorizer):
         return grid
 
     def _candidate(self, settings: Settings) -> Vectorizer:
-        candidate = deepcopy(self.vectorizer)
-        vars(candidate).update(settings)
+        """A new vectorizer, which checks its options as it is made."""
+        method = type(self.vectorizer)
+        fixed = {key: getattr(self.vectorizer, key) for key in declared_options(method)}
+        candidate = method(**deepcopy(fixed) | settings)
+        candidate.seed_ = self.seed
         return candidate
 
     def _search(self, docs: Documents, parts: Numbers) -> list[tuple[Settings, float]]:

@@ -9,6 +9,7 @@ from workbench.api.component import Context
 from workbench.testing import check_plugin
 from workbench_plugins.vectorizers.bow import Bow
 from workbench_plugins.vectorizers.nb_bow import NbBow
+from workbench_plugins.vectorizers.pretrained import Pretrained
 from workbench_plugins.vectorizers.search import Search
 
 
@@ -71,6 +72,15 @@ def test_candidates_see_no_labels_and_are_scored_on_whole_inner_folds(docs):
     fitted(docs, Spy(), grid=["width:1"], folds=3)
     assert all(unlabelled for _, _, unlabelled in calls)
     assert [size for step, size, _ in calls if step == "fit"] == [72, 84, 84, 120]
+
+
+def test_a_candidate_is_made_anew_so_that_what_follows_from_its_options_holds(docs, tmp_path):
+    (tmp_path / "vectors.txt").write_text("dog 1.0 0.0\nman 0.0 1.0\na 1.0 1.0\nb 2.0 0.5\n")
+    vectors = str(tmp_path / "vectors.txt")
+    search, _ = fitted(docs, Pretrained(vectors=vectors), grid=["pooling:idf"])
+    plain = Pretrained(vectors=vectors, pooling="idf")
+    plain.fit(docs)
+    assert np.array_equal(search.transform(docs), plain.transform(docs))
 
 
 def test_out_of_time_it_takes_the_best_so_far_and_says_so(docs):
