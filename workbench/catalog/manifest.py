@@ -17,7 +17,7 @@ from workbench.catalog.stamps import digest, stamp
 from workbench.errors import InputError, PluginError, unknown
 from workbench.experiment.cache import Cache
 from workbench.isolated import Isolated
-from workbench.workspace import Workspace
+from workbench.workspace import Workspace, expanded
 
 NAME = re.compile(r"\w[\w.-]*")
 PROTOCOLS = Source("workbench.experiment.protocols", "built-in")
@@ -207,7 +207,7 @@ def _preset(
         value = options[key].check(value)
         if options[key].type == "path":
             places = value if options[key].many else [value]
-            places = [str(path.parent / Path(place).expanduser()) for place in places]
+            places = [str(path.parent / expanded(place)) for place in places]
             value = places if options[key].many else places[0]
         options[key] = replace(options[key], default=value, required=False)
     for option in options.values():
@@ -227,7 +227,7 @@ def _as_file(spec: str) -> str | None:
     """`PATH:options` as a spec of the file reader. None if it does not look like a path."""
     cuts = [len(spec), *(colon.start() for colon in re.finditer(":", spec))]
     for cut in cuts:
-        if cut and os.path.exists(os.path.expanduser(spec[:cut])):  # noqa: PTH110, PTH111 (these never raise)
+        if cut and os.path.exists(expanded(spec[:cut])):  # noqa: PTH110 (it never raises)
             if Path(spec[:cut]).is_fifo():
                 raise InputError(f"{spec[:cut]} is a pipe. Save the data to a file, and name that.")
             options = {**specs.parse_options(spec[cut + 1 :]), "path": specs.quote(spec[:cut])}

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from workbench.catalog import specs
 from workbench.errors import InputError, unknown
+from workbench.workspace import expanded
 
 Kind = Literal["dataset", "preprocessor", "vectorizer", "evaluator", "protocol"]
 OptionType = Literal["bool", "int", "float", "str", "path", "location"] | Kind
@@ -75,7 +76,7 @@ class Option:
             return specs.unnest(text)
         text = specs.unquote(text)
         if self.type in ("path", "location"):
-            path = Path(text).expanduser()
+            path = expanded(text)
             return str(path.resolve()) if self.type == "path" or (text and path.exists()) else text
         try:
             return _BOOLEANS[text.lower()] if self.type == "bool" else _SCALARS[self.type][1](text)

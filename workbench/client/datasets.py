@@ -15,7 +15,7 @@ from workbench.errors import InputError, unknown
 from workbench.experiment.plan import Card
 from workbench.isolated import Progress
 from workbench.text import counted
-from workbench.workspace import replacing
+from workbench.workspace import expanded, replacing
 
 State = Literal["ready", "to fetch", "missing"]
 
@@ -168,5 +168,5 @@ def _with_options(dataset: Choice, options: Mapping[str, Any]) -> Choice:
         if key not in declared:
             raise unknown(f"option of {dataset.description.name}", key, declared)
         is_path = declared[key].type == "path"
-        values[key] = declared[key].check(Path(value).expanduser().resolve() if is_path else value)
+        values[key] = declared[key].check(expanded(value).resolve() if is_path else value)
     return Choice(dataset.description, values)

@@ -8,6 +8,7 @@ from workbench.experiment.planning import Choices
 from workbench.export.card import ModelCard
 from workbench.isolated import Progress
 from workbench.store.records import Run
+from workbench.workspace import expanded
 
 
 def export_model(
@@ -36,7 +37,7 @@ def export_vectors(
 
 def destination(path: Path) -> Path:
     """`path`, if a file can be put there."""
-    place = path.expanduser().resolve()
+    place = expanded(path).resolve()
     if place.exists() and not place.is_file():
         raise InputError(f"{path} is not a plain file. Name a file to write.")
     if not place.parent.is_dir():

@@ -17,6 +17,7 @@ from workbench.experiment import checks
 from workbench.experiment.features import word_features
 from workbench.export.archive import Archive
 from workbench.export.card import ModelCard
+from workbench.workspace import expanded
 
 BATCH = 20_000
 """How many texts are worked on at once."""
@@ -54,7 +55,7 @@ class Model:
     """A file from `workbench export`. Loading runs code from it: load only files that you trust."""
 
     def __init__(self, path: str | Path) -> None:
-        self._archive = Archive(Path(path).expanduser().absolute())
+        self._archive = Archive(expanded(path).absolute())
         self.card = ModelCard(**self._archive.about)
         self._pipeline: Pipeline = self._archive.load()
         self._context = Context(self.card.seed, self._archive.fetched)

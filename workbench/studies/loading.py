@@ -12,7 +12,7 @@ from workbench.experiment.study import Recipe, Study
 from workbench.studies.definition import Definition
 from workbench.studies.fields import at
 from workbench.studies.narrowing import Changes, is_column, narrow, uses, with_option
-from workbench.workspace import Workspace
+from workbench.workspace import Workspace, expanded
 
 _FILES = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.toml"))}
 _MAX_BYTES = 1_000_000
@@ -32,7 +32,7 @@ def load(name_or_path: str | Path, datasets: Sequence[str] = ()) -> Study:
 
 
 def locate(name_or_path: str | Path) -> Path:
-    path = _FILES.get(str(name_or_path)) or Path(name_or_path).expanduser()
+    path = _FILES.get(str(name_or_path)) or expanded(name_or_path)
     if path.is_file():
         return path
     if path.suffix or len(path.parts) > 1:
@@ -103,7 +103,7 @@ def grid_file(
     def anywhere(spec: str) -> str:
         path, colon, options = spec.partition(":")
         is_path = "/" in path or "." in path
-        return f"{Path(path).expanduser().resolve()}{colon}{options}" if is_path else spec
+        return f"{expanded(path).resolve()}{colon}{options}" if is_path else spec
 
     keys = {
         "name": name,
