@@ -52,6 +52,10 @@ def main(context: click.Context) -> None:
     \b
     Example:
       workbench run -d reviews.csv -v bow -v doc2vec
+
+    \b
+    Tab completion, for ~/.bashrc (zsh_source for ~/.zshrc):
+      eval "$(_WORKBENCH_COMPLETE=bash_source workbench)"
     """
     if context.invoked_subcommand is None:
         if not (sys.stdin.isatty() and sys.stdout.isatty()):

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from workbench.cli import completion, filters
 from workbench.cli.output import connect, format_option, say, show
 from workbench.cli.studies import show_tables
 from workbench.errors import InputError
@@ -18,15 +19,13 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("run_ids", nargs=-1, metavar="[RUN_ID]...")
-@click.option("--study", help="Only this study's runs.")
+@filters.study
+@filters.datasets
+@filters.vectorizers
 @click.option(
-    "-d", "--dataset", "datasets", multiple=True, metavar="NAME", help="Only this data set."
-)
-@click.option(
-    "-v", "--vectorizer", "vectorizers", multiple=True, metavar="NAME", help="Only this vectorizer."
-)
-@click.option(
-    "--metric", help="accuracy, macro-f1, balanced-accuracy or pr-auc. Default: the runs'."
+    "--metric",
+    shell_complete=completion.metric,
+    help="accuracy, macro-f1, balanced-accuracy or pr-auc. Default: the runs'.",
 )
 @click.option("--documents", is_flag=True, help="List the documents on which two runs disagree.")
 @format_option
@@ -52,6 +51,7 @@ def compare(
     from workbench.experiment.planning import metric_name
 
     client, metric = connect(), metric and metric_name(metric)
+    client.collect()
     if run_ids:
         runs = list(dict.fromkeys(map(client.store.find, run_ids)))
         for run in (run for run in runs if run.status != "done"):
@@ -84,26 +84,13 @@ def show_comparison(found: "Comparison", form: str) -> None:
 
 
 def _show_documents(client: "Client", runs: Sequence["Run"], form: str) -> None:
-    from workbench.analysis.comparison import disagreements
     from workbench.analysis.tables import Table
+    from workbench.client.documents import disputed
 
     if len(runs) != 2:
         raise InputError("--documents takes two runs. `workbench results --ids` lists their ids.")
     first, second = runs
-    found = disagreements(client.store, first, second)
-    texts = client.isolated.call(
-        "workbench.analysis.inspection:texts",
-        client.store.detail(first.run_id).plan,
-        [each.document for each in found],
-    )
-    length = None if form in ("csv", "json") else 200
-    rows = [
-        [each.document, each.label, each.first, each.second, text[:length]]
-        for each, text in zip(found, texts, strict=True)
-    ]
-    caption = (
-        f"They disagree on {counted(len(found), 'document')}: "
-        f"{first.run_id} is right on {sum(each.first == each.label for each in found):,}, "
-        f"and {second.run_id} on {sum(each.second == each.label for each in found):,}."
-    )
-    show(Table(["document", "label", first.run_id, second.run_id, "text"], rows, caption), form)
+    found = disputed(client, first, second, characters=None if form in ("csv", "json") else 200)
+    columns = ["document", "label", first.run_id, second.run_id, "text"]
+    caption = f"They disagree on {counted(len(found.rows), 'document')}. {found.caption}."
+    show(Table(columns, found.rows, caption), form)

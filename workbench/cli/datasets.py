@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from workbench.cli import completion
 from workbench.cli.output import connect, format_option, say, show
 from workbench.errors import InputError
 from workbench.text import printable
@@ -12,7 +13,12 @@ from workbench.text import printable
 
 @click.group()
 def datasets() -> None:
-    """List, inspect, download and add data sets."""
+    """List, inspect, download and add data sets.
+
+    \b
+    Example:
+      workbench datasets show mr
+    """
 
 
 @datasets.command("list")
@@ -37,17 +43,22 @@ def list_datasets(form: str) -> None:
 
 
 @datasets.command("show")
-@click.argument("spec")
+@click.argument("spec", shell_complete=completion.dataset)
 @click.option(
     "-p",
     "--preprocessor",
     "chain",
     default="basic",
     metavar="CHAIN",
+    shell_complete=completion.names("preprocessor"),
     help="How tokens are counted. Default: basic.",
 )
 @click.option(
-    "--against", multiple=True, metavar="SPEC", help="Count the texts shared with this data set."
+    "--against",
+    multiple=True,
+    metavar="SPEC",
+    shell_complete=completion.dataset,
+    help="Count the texts shared with this data set.",
 )
 @click.option(
     "--vectors", metavar="NAME|FILE", help="Count the words that these pretrained vectors cover."
@@ -81,7 +92,7 @@ def show_dataset(
 
 
 @datasets.command()
-@click.argument("names", nargs=-1, metavar="NAME...")
+@click.argument("names", nargs=-1, metavar="NAME...", shell_complete=completion.dataset)
 @click.option(
     "--all", "everything", is_flag=True, help="Every data set, the stop words and WordNet."
 )
@@ -91,6 +102,7 @@ def show_dataset(
     "only",
     multiple=True,
     metavar="SPEC",
+    shell_complete=completion.dataset,
     help="Narrow a study to this data set.",
 )
 def fetch(names: tuple[str, ...], everything: bool, only: tuple[str, ...]) -> None:
@@ -120,14 +132,14 @@ def fetch(names: tuple[str, ...], everything: bool, only: tuple[str, ...]) -> No
 
 @datasets.command()
 @click.argument("name")
-@click.argument("path")
+@click.argument("path", type=click.Path())
 @click.option("--text", multiple=True, metavar="COL", help="The column of texts. Repeat to join.")
 @click.option("--label", metavar="COL", help="The column of labels.")
 @click.option("--group", metavar="COL", help="A column, such as the author, to keep in one fold.")
 @click.option("--split", metavar="COL", help="A column that says train, dev or test.")
-@click.option("--test", metavar="PATH", help="The rows to score on.")
-@click.option("--dev", metavar="PATH", help="The rows to stop training and choose settings on.")
-@click.option("--unlabelled", metavar="PATH", help="Further texts, without labels.")
+@click.option("--test", type=click.Path(), help="The rows to score on.")
+@click.option("--dev", type=click.Path(), help="The rows to stop training and choose settings on.")
+@click.option("--unlabelled", type=click.Path(), help="Further texts, without labels.")
 @click.option(
     "--format",
     metavar="NAME",

@@ -52,7 +52,7 @@ def export(run_id: str, out: Path, vectors: bool) -> None:
 
 @click.command()
 @_model_argument
-@click.argument("file")
+@click.argument("file", type=click.Path(allow_dash=True))
 @click.option("--out", type=_OUT, help="Default: standard output.")
 @click.option(
     "--format", "form", type=click.Choice(["csv", "jsonl"]), help="Default: by --out, or csv."
@@ -83,7 +83,7 @@ def predict(path: Path, file: str, out: Path | None, form: str | None) -> None:
 
 @click.command()
 @_model_argument
-@click.argument("file")
+@click.argument("file", type=click.Path(allow_dash=True))
 @click.option("--out", type=_OUT, help="A .npy or .parquet file. Default: .npy to standard output.")
 def embed(path: Path, file: str, out: Path | None) -> None:
     """Give a vector for each row of FILE, in order.

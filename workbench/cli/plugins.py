@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from workbench.cli import completion
 from workbench.cli.output import connect, format_option, say, show
 from workbench.errors import PluginError
 from workbench.text import printable
@@ -14,12 +15,22 @@ from workbench.text import printable
 if TYPE_CHECKING:
     from workbench.catalog.options import Kind
 
-_FLAGS = {"vectorizer": "-v", "preprocessor": "-p", "evaluator": "-e", "dataset": "-d"}
+_FLAGS: dict["Kind", str] = {
+    "vectorizer": "-v",
+    "preprocessor": "-p",
+    "evaluator": "-e",
+    "dataset": "-d",
+}
 
 
 @click.group()
 def plugins() -> None:
-    """List, inspect, create and check plugins."""
+    """List, inspect, create and check plugins.
+
+    \b
+    Example:
+      workbench plugins show bow
+    """
 
 
 @plugins.command("list")
@@ -41,7 +52,7 @@ def list_plugins(form: str) -> None:
 
 
 @plugins.command("show")
-@click.argument("name")
+@click.argument("name", shell_complete=completion.names(*_FLAGS, "protocol"))
 @click.option("--kind", type=click.Choice([*_FLAGS, "protocol"]), help="If the name is not unique.")
 def show_plugin(name: str, kind: "Kind | None") -> None:
     """Describe a plugin and its options.
@@ -91,7 +102,7 @@ def new(name: str, kind: "Kind", package: bool) -> None:
 
 
 @plugins.command()
-@click.argument("spec")
+@click.argument("spec", shell_complete=completion.names(*_FLAGS))
 @click.option("--kind", type=click.Choice(list(_FLAGS)), help="If the name is not unique.")
 def check(spec: str, kind: "Kind | None") -> None:
     """Test that a plugin keeps the contract, and time it. Exits with 1 if it does not.
@@ -115,7 +126,7 @@ def check(spec: str, kind: "Kind | None") -> None:
 
             found = client.isolated.call("workbench.testing:examine", spec, kind, progress=follow)
     except PluginError as error:
-        log = f" See {client.workspace.logs / 'plugins.log'}." * isinstance(error, Crashed)
+        log = f" See {client.workspace.plugin_log}." * isinstance(error, Crashed)
         click.echo(printable(f"FAIL  {rules[-1]}\n      {error}{log}"))
         raise click.exceptions.Exit(1) from None
     click.echo(printable(str(found)))

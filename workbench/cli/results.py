@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from workbench.cli import filters
 from workbench.cli.output import connect, format_option, say, show
 
 if TYPE_CHECKING:
@@ -13,13 +14,9 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.option("--study", help="Only this study's runs.")
-@click.option(
-    "-d", "--dataset", "datasets", multiple=True, metavar="NAME", help="Only this data set."
-)
-@click.option(
-    "-v", "--vectorizer", "vectorizers", multiple=True, metavar="NAME", help="Only this vectorizer."
-)
+@filters.study
+@filters.datasets
+@filters.vectorizers
 @click.option(
     "--rows", default="vectorizer", help="dataset, preprocessor, vectorizer, evaluator or protocol."
 )

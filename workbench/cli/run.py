@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from workbench.cli import completion
 from workbench.cli.output import connect, format_option, say
 from workbench.cli.placement import placement_options
 from workbench.cli.results import show_runs
@@ -23,28 +24,55 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("study", required=False)
+@click.argument("study", required=False, shell_complete=completion.study)
 @click.option(
-    "-d", "--dataset", "datasets", multiple=True, metavar="SPEC", help="A data set's name or path."
+    "-d",
+    "--dataset",
+    "datasets",
+    multiple=True,
+    metavar="SPEC",
+    shell_complete=completion.dataset,
+    help="A data set's name or path.",
 )
 @click.option(
-    "-v", "--vectorizer", "vectorizers", multiple=True, metavar="SPEC", help="A vectorizer."
+    "-v",
+    "--vectorizer",
+    "vectorizers",
+    multiple=True,
+    metavar="SPEC",
+    shell_complete=completion.names("vectorizer"),
+    help="A vectorizer.",
 )
 @click.option(
-    "-p", "--preprocessor", "chains", multiple=True, metavar="CHAIN", help="Default: basic."
+    "-p",
+    "--preprocessor",
+    "chains",
+    multiple=True,
+    metavar="CHAIN",
+    shell_complete=completion.names("preprocessor"),
+    help="Default: basic.",
 )
 @click.option(
-    "-e", "--evaluator", "evaluators", multiple=True, metavar="SPEC", help="Default: mlp."
+    "-e",
+    "--evaluator",
+    "evaluators",
+    multiple=True,
+    metavar="SPEC",
+    shell_complete=completion.names("evaluator"),
+    help="Default: mlp.",
 )
 @click.option(
     "--protocol",
     "protocols",
     multiple=True,
     metavar="SPEC",
+    shell_complete=completion.names("protocol"),
     help="auto (default), official, cv or transfer.",
 )
 @click.option(
-    "--metric", help="accuracy, macro-f1, balanced-accuracy or pr-auc. Default: by class balance."
+    "--metric",
+    shell_complete=completion.metric,
+    help="accuracy, macro-f1, balanced-accuracy or pr-auc. Default: by class balance.",
 )
 @click.option("--seed", "seeds", multiple=True, type=int, help="Default: 0.")
 @click.option(

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from workbench.cli import completion, filters
 from workbench.cli.output import connect, format_option, say, show
 from workbench.text import counted, duration, one_line
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("name", required=False)
+@click.argument("name", required=False, shell_complete=completion.study)
 @format_option
 def studies(name: str | None, form: str) -> None:
     """List the built-in studies, or print one to copy and change.
@@ -36,13 +37,11 @@ def studies(name: str | None, form: str) -> None:
 
 
 @click.command()
-@click.argument("study")
+@click.argument("study", shell_complete=completion.study)
 @click.option(
     "--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The folder."
 )
-@click.option(
-    "-d", "--dataset", "datasets", multiple=True, metavar="NAME", help="Only this data set."
-)
+@filters.datasets
 @click.option("--all", "whole", is_flag=True, help="Show the data sets that have no run too.")
 @click.option("--quick", is_flag=True, help="Leave out the length, Zipf and PCA plots.")
 def report(study: str, out: Path, datasets: tuple[str, ...], whole: bool, quick: bool) -> None:
