@@ -2,17 +2,14 @@
 
 import hashlib
 import shutil
-from collections.abc import Callable
 from pathlib import Path
 
 from workbench.catalog import catalogue
 from workbench.catalog.catalogue import Download
 from workbench.catalog.stamps import digest, stamp
 from workbench.errors import InputError, unknown
+from workbench.isolated import Progress
 from workbench.workspace import Workspace, replacing
-
-Progress = Callable[[str, float, float], None]
-"""Told what is being done, how much of it is done, and of what total (0 if unknown)."""
 
 _LINK_ABOVE = 2**28  # bytes; a second copy of a larger file would fill a home directory
 

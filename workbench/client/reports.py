@@ -36,6 +36,7 @@ def gather(
     progress: Progress | None = None,
 ) -> Contents:
     """Without `whole` or `datasets`, it covers the data sets on which the study has any run."""
+    client.collect()
     definition = _definition(client, study)
     runs = client.store.runs(study=definition.name)
     among = None
@@ -69,7 +70,7 @@ def gather(
             ).profile
     for title, run in _worth_projecting(sheets if data_plots else ()).items():
         with optional(f"PCA of {title}"):
-            function = "workbench.analysis.inspection:projection"
+            function = "workbench.analysis.projection:projection"
             projections[title] = client.isolated.call(function, details[run].plan)
     about = definition.name, definition.summary, definition.notes, definition.text
     sections = [_section(client, sheet) for sheet in sheets]

@@ -27,9 +27,8 @@ Key = Sequence[object]
 """The kind of entry, then JSON-ready values."""
 
 _ALIGNMENT = 64
-_TRAILER = struct.Struct(
-    "<QQ"
-)  # where the table of spans starts; the checksum of that and all before
+# Where the table of spans starts, and the checksum of that and all before.
+_TRAILER = struct.Struct("<QQ")
 # Slower than any disk worth using: what can be made faster than this is not worth a file.
 _BYTES_PER_SECOND = 200e6
 _SECONDS_PER_FILE = 0.05

@@ -16,8 +16,8 @@ from workbench.errors import InputError
 from workbench.experiment.cache import Cache
 from workbench.experiment.data import Data
 from workbench.experiment.keys import Call, Inputs, Keys
-from workbench.experiment.plan import Outline, Step
-from workbench.experiment.splits import Remarks, Split
+from workbench.experiment.plan import Outline, Plan, Step
+from workbench.experiment.splits import Remarks, Side, Split
 from workbench.isolated import tell_parent
 from workbench.workspace import Workspace
 
@@ -61,6 +61,15 @@ def reload(dataset: Step, manifest: Manifest) -> Data:
     if data.card.digest != dataset.key:
         raise InputError(f"{dataset.spec} has changed since this run was queued.")
     return data
+
+
+def reload_fold(plan: Plan, fold: int, manifest: Manifest) -> tuple[dict[Side, Data], Split]:
+    """A queued run's data, and how this fold splits it."""
+    data: dict[Side, Data] = {"target": reload(plan.dataset, manifest)}
+    if plan.source:
+        data["source"] = reload(plan.source, manifest)
+    protocol = manifest.choose("protocol", plan.protocol.spec)
+    return data, split(protocol, plan.seed, data["target"], data.get("source"))[0][fold]
 
 
 def _read(dataset: Choice) -> tuple[Inputs, Data]:

@@ -14,12 +14,11 @@ from workbench.catalog.manifest import Manifest
 from workbench.errors import InputError
 from workbench.experiment import checks, preparation
 from workbench.experiment.cache import Cache
-from workbench.experiment.data import Data
 from workbench.experiment.features import Featured, Featurizer
 from workbench.experiment.folds import without_fold
 from workbench.experiment.journal import Journal
 from workbench.experiment.plan import Plan, Step
-from workbench.experiment.splits import Side, Split
+from workbench.experiment.splits import Split
 from workbench.experiment.tokens import Tokens
 from workbench.scores import from_cells
 from workbench.store.messages import Row
@@ -48,10 +47,7 @@ def compute(plan: Plan, fold: int, manifest: Manifest, cache: Cache, journal: Jo
     ):
         _unchanged(step, keys.of(choice))
 
-    data: dict[Side, Data] = {"target": preparation.reload(plan.dataset, manifest)}
-    if plan.source:
-        data["source"] = preparation.reload(plan.source, manifest)
-    split = preparation.split(protocol, plan.seed, data["target"], data.get("source"))[0][fold]
+    data, split = preparation.reload_fold(plan, fold, manifest)
     labels, n_classes = data["target"].labels[split.test.rows], len(data["target"].card.classes)
     tokens = Tokens(data, chain, cache, keys, journal)
     featurizer = Featurizer(tokens, cache, keys, journal)
@@ -138,8 +134,9 @@ def _refit(
             split.train.where(held),
         )
         featured = featurizer.features(vectorizer, inner, as_words=classifier.takes == "words")
-        return checks.for_evaluator(classifier, featured.train), checks.for_evaluator(
-            classifier, featured.test
+        return (
+            checks.for_evaluator(classifier, featured.train),
+            checks.for_evaluator(classifier, featured.test),
         )
 
     return refit

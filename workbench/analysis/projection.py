@@ -1,6 +1,4 @@
-"""A stored run's documents and vectors. This runs plugin code, so clients call it in a child."""
-
-from collections.abc import Sequence
+"""A stored run's vectors in two dimensions. This runs plugin code, so a child process does it."""
 
 import numpy as np
 
@@ -8,20 +6,13 @@ from workbench.analysis.report.contents import Projection
 from workbench.catalog.manifest import Manifest
 from workbench.experiment import preparation
 from workbench.experiment.cache import Cache
-from workbench.experiment.data import Data
 from workbench.experiment.features import Featurizer
 from workbench.experiment.journal import Journal
 from workbench.experiment.plan import Plan
-from workbench.experiment.splits import Side
 from workbench.experiment.tokens import Tokens
 from workbench.workspace import Workspace
 
 _POINTS = 600
-
-
-def texts(plan: Plan, rows: Sequence[int]) -> list[str]:
-    data = preparation.reload(plan.dataset, Manifest.load(Workspace.locate()))
-    return [data.texts[row] for row in rows]
 
 
 def projection(plan: Plan) -> Projection:
@@ -29,11 +20,7 @@ def projection(plan: Plan) -> Projection:
     workspace = Workspace.locate()
     manifest, cache = Manifest.load(workspace), Cache(workspace)
     keys, journal = preparation.local_keys(cache), Journal(plan.seed, lambda *_: None)
-    data: dict[Side, Data] = {"target": preparation.reload(plan.dataset, manifest)}
-    if plan.source:
-        data["source"] = preparation.reload(plan.source, manifest)
-    protocol = manifest.choose("protocol", plan.protocol.spec)
-    split = preparation.split(protocol, plan.seed, data["target"], data.get("source"))[0][0]
+    data, split = preparation.reload_fold(plan, 0, manifest)
     with journal.active():
         tokens = Tokens(data, manifest.chain(plan.preprocessor.spec), cache, keys, journal)
         vectorizer = manifest.choose("vectorizer", plan.vectorizer.spec)
