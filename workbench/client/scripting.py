@@ -115,6 +115,7 @@ def results(study: str | None = None, *, datasets: Specs = (), vectorizers: Spec
     from workbench.client.selection import narrowed
 
     with Client() as client:
+        client.collect()
         runs = client.study_runs(study) if study else client.store.runs()
     done = [each for each in runs if each.status == "done"]
     return Results(narrowed(done, [str(d) for d in _several(datasets)], _several(vectorizers)))
@@ -123,6 +124,7 @@ def results(study: str | None = None, *, datasets: Specs = (), vectorizers: Spec
 def sql(query: str) -> list[dict[str, Any]]:
     """The rows of a read-only query."""
     with Client() as client:
+        client.collect()
         answer = console.query(client.store.path, query)
     return [dict(zip(answer.columns, row, strict=True)) for row in answer.rows]
 
