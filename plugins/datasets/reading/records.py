@@ -86,8 +86,9 @@ def _records(document: Any) -> list[Any]:
     """The rows of a JSON document, in the shapes that pandas and web services write."""
     if not isinstance(document, dict):
         return document if isinstance(document, list) else [document]
-    if {"columns", "data"} <= document.keys():
-        return [dict(zip(document["columns"], row, strict=False)) for row in document["data"]]
+    match document:
+        case {"columns": [*names], "data": [[*_], *_] as rows}:
+            return [dict(zip(names, row, strict=False)) for row in rows]
     lists = {key: value for key, value in document.items() if isinstance(value, list) and value}
     wrapped = {key: rows for key, rows in lists.items() if isinstance(rows[0], dict)}
     if len(wrapped) == 1:

@@ -113,6 +113,7 @@ SAME = {
     "by-id.json": json.dumps({record["id"]: record for record in RECORDS}),
     "pandas.json": json.dumps({key: dict(enumerate(cells)) for key, cells in COLUMNS.items()}),
     "pandas-split.json": json.dumps({"columns": ["text", "label"], "data": ROWS}),
+    "described.json": json.dumps({"columns": ["id", "text", "label"], "data": RECORDS}),
     "a.parquet": parquet(RECORDS),
     "a.xlsx": workbook(notes=[["Read me"]], data=[["Reviews"], [], ["text", "label"], *ROWS]),
     "fasttext.txt": lines("__label__{label} {text}"),
