@@ -13,7 +13,7 @@ from typing import Any
 import numba
 
 # Sums may be reordered and fused, which lets loops vectorise; NaN and infinity keep their meaning.
-_FLAGS = {
+_FLAGS: dict[str, Any] = {
     "nogil": True,
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract", "arcp", "nsz", "afn"},

@@ -22,7 +22,7 @@ _LIMIT, _STEPS = 6, 512
 _SCORES = (np.arange(-1, 2 * _STEPS + 1) + 0.5) * _LIMIT / _STEPS - _LIMIT
 _SLOPES = np.where(abs(_SCORES) < _LIMIT, 1 / (1 + np.exp(_SCORES)), 0).astype(np.float32)
 _LOSSES = np.log1p(np.exp(-_SCORES)).astype(np.float32)
-_SCALE, _MIDDLE, _LAST = np.float32([_STEPS / _LIMIT, _STEPS + 1, 2 * _STEPS + 1])
+_SCALE, _MIDDLE, _LAST = map(np.float32, (_STEPS / _LIMIT, _STEPS + 1, 2 * _STEPS + 1))
 
 
 class Outputs(NamedTuple):
@@ -58,7 +58,7 @@ class Scratch(NamedTuple):
 def uniform(random: NDArray[np.uint64]) -> float:
     """A number in [0, 1), from the high bits of Knuth's 64-bit congruential generator."""
     random[0] = random[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-    return np.int64(random[0] >> np.uint64(12)) * 2.0**-52  # type: ignore[return-value]
+    return np.int64(random[0] >> np.uint64(12)) * 2.0**-52
 
 
 @operation

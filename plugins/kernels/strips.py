@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 from numpy.typing import NDArray
 
 Table = NDArray[np.float32]
@@ -20,6 +20,8 @@ Table = NDArray[np.float32]
 
 _LANES, _VECTORS, _CACHE_LINE = 8, 13, 64
 WIDTH = _LANES * _VECTORS
+
+intrinsic: Any = extending.intrinsic  # its stubs would have callers pass the typing context
 
 _INT = ir.IntType(32)
 _VECTOR = ir.VectorType(ir.FloatType(), _LANES)
@@ -113,7 +115,7 @@ def inner(typing: Any, source: Any, row: Any, table: Any, others: Any) -> Any:
             context.make_array(table)(context, builder, values[2]).shape, 1
         )
         with cgutils.for_range(builder, builder.udiv(width, width.type(WIDTH))) as loop:
-            mine = _places(context, builder, source, *values[:2], loop.index)
+            mine = _places(context, builder, source, values[0], values[1], loop.index)
             theirs = [_places(context, builder, table, values[2], j, loop.index) for j in ids]
             for k, place in enumerate(mine):
                 held = builder.load(place, align=4)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -95,7 +96,7 @@ def _run(
     longest = int(np.max(visits.offsets[visits.documents + 1] - visits.offsets[visits.documents]))
 
     def work(thread: int) -> NDArray[np.float64]:
-        hand = (part.reshape(-1, together)[thread::threads].flatten() for part in visits[2:])
+        hand: list[Any] = [p.reshape(-1, together)[thread::threads].flatten() for p in visits[2:]]
         desk, scratch = _memory(model, outputs, longest)
         visit(Visits(visits.ids, visits.offsets, *hand), model, outputs, desk, scratch)
         return scratch.totals
@@ -107,7 +108,7 @@ def _rates(recipe: Recipe, done: NDArray[np.float64]) -> Matrix:
     return (recipe.alpha + (recipe.min_alpha - recipe.alpha) * done).astype(np.float32)
 
 
-def _pad(matrix: Matrix) -> Table:
+def _pad(matrix: NDArray[Any]) -> Table:
     table = padded(*matrix.shape)
     table[:, : matrix.shape[1]] = matrix
     return table

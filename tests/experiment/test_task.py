@@ -154,6 +154,12 @@ def test_a_stateless_vectorizer_encodes_each_text_once(lab):
     assert [call["texts"] for call in lab.calls("transform")] == [lab.texts]
 
 
+def test_validation_folds_share_a_stateless_encoding(lab):
+    plan = lab.plan("fixed", protocol="cv:score=validation")
+    assert [lab.fold(plan, number).result["accuracy"] for number in range(2)] == [1, 1]
+    assert len(lab.calls("transform")) == 1
+
+
 def test_a_combination_reuses_its_parts(lab):
     lab.fold(lab.plan("spy"))
     joined = lab.fold(lab.plan("concat:parts=spy+(spy:width=2)"))

@@ -56,6 +56,15 @@ def write(name: str, options: Mapping[str, str]) -> str:
     return f"{name}:{pairs}" if pairs else name
 
 
+def spelled(value: object) -> str:
+    """An option's value for a reader, much as a spec would have it."""
+    if isinstance(value, list):
+        return "+".join(map(spelled, value))
+    if isinstance(value, float):
+        return f"{value:.4g}"
+    return str(value).lower() if value is None or isinstance(value, bool) else str(value)
+
+
 def quote(text: str) -> str:
     """`text` as a value that reads back unchanged."""
     plain = _PLAIN.fullmatch(text) and text.lower() != "none"

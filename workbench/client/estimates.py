@@ -11,7 +11,7 @@ from workbench.experiment.plan import Plan
 from workbench.experiment.planning import PlannedStudy
 from workbench.store.records import Run, Timing
 
-_HISTORY = 5_000
+_HISTORY = 1_000
 _PECULIARITY = 1.5
 """A guess that is off by up to this factor says more about that data set than about the next."""
 _SECONDS_BETWEEN_FOLDS = 0.05

@@ -8,6 +8,7 @@ from typing import Any
 from workbench.analysis.comparison import Comparison, compare
 from workbench.analysis.matrix import AXES, baseline
 from workbench.analysis.tables import Table
+from workbench.catalog.specs import spelled
 from workbench.client import documents
 from workbench.client.client import Client
 from workbench.experiment.plan import METRICS
@@ -64,12 +65,12 @@ class Inspection:
                 values = {f"{s}.{n}": value for s in values for n, value in values[s].items()}
             if axis == "dataset":  # a reader has a dozen options that are rarely set
                 values = {name: v for name, v in values.items() if v not in (None, "", [])}
-            listed = ", ".join(f"{name}={_written(value)}" for name, value in values.items())
+            listed = ", ".join(f"{name}={spelled(value)}" for name, value in values.items())
             facts.append((axis, f"{getattr(self.run, axis)}\n{listed}".strip()))
         chosen: dict[str, dict[str, None]] = {}
         for fold in self.folds:
             for name, value in (fold.recorded or {}).items():
-                chosen.setdefault(name, {})[_written(value)] = None
+                chosen.setdefault(name, {})[spelled(value)] = None
         settled = "; ".join(f"{name} {', '.join(values)}" for name, values in chosen.items())
         return [
             *facts,
@@ -156,11 +157,3 @@ def compared(runs: Sequence[Run]) -> Comparison:
 
 def _percent(share: float | None) -> str | None:
     return None if share is None else f"{100 * share:.1f}"
-
-
-def _written(value: Any) -> str:
-    if isinstance(value, list):
-        return "+".join(map(_written, value))
-    if isinstance(value, float):
-        return f"{value:.4g}"
-    return str(value).lower() if value is None or isinstance(value, bool) else str(value)

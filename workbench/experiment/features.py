@@ -105,10 +105,11 @@ class Featurizer:
         return digest([self.tokens.key(each) for each in split.fit], labels, self.journal.seed)
 
     def _stateless(self, vectorizer: Vectorizer, choice: Choice, split: Split) -> Featured:
-        """Training and test rows together are the same in every fold, so they are encoded once."""
+        """The rows to encode are the same in every fold, so they are encoded once."""
         scopes = [split.train, split.test]
         if split.train.side == split.test.side:
             scopes = [Selection(np.union1d(split.train.rows, split.test.rows), split.train.side)]
+        scopes = [self.tokens.widened(scope) for scope in scopes]
 
         def encode() -> tuple[Features, Entry, Entry, float | None]:
             docs = self.tokens.take(*scopes)
@@ -125,7 +126,7 @@ class Featurizer:
             self.journal.seed,
         )
         features, fit, transform, unknown = self.cache.get(key, encode)
-        test_start = len(split.train.rows) if len(scopes) == 2 else 0
+        test_start = len(scopes[0].rows) if len(scopes) == 2 else 0
         train = features[np.searchsorted(scopes[0].rows, split.train.rows)]
         test = features[np.searchsorted(scopes[-1].rows, split.test.rows) + test_start]
         return Featured(train, test, (fit,), (transform,), unknown)

@@ -43,6 +43,12 @@ class Tokens:
             self._taken[key] = self._corpus(selection)[0].take(selection.rows)
         return self._taken[key]
 
+    def widened(self, selection: Selection) -> Selection:
+        """The whole data set if this is most of it: other folds and protocols need the rest."""
+        count = len(self._data[selection.side].labels)
+        most = len(selection.rows) >= 0.8 * count
+        return Selection(np.arange(count), selection.side) if most else selection
+
     def entries(self, selection: Selection) -> list[Entry]:
         """What each preprocessor cost and reported."""
         return self._corpus(selection)[1]

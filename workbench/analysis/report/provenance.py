@@ -6,6 +6,7 @@ from importlib.metadata import version
 from workbench.analysis.matrix import short
 from workbench.analysis.report.contents import Contents
 from workbench.analysis.tables import Table
+from workbench.catalog.specs import spelled
 from workbench.store.records import Run
 
 _KINDS = ("vectorizer", "evaluator", "protocol")
@@ -49,11 +50,4 @@ def _data(run: Run) -> str:
 
 
 def _written(options: Mapping[str, object]) -> str:
-    """As a spec spells them."""
-
-    def spelled(value: object) -> str:
-        if isinstance(value, list):
-            return "+".join(map(spelled, value))
-        return value if isinstance(value, str) else str(value).lower()
-
     return ", ".join(f"{key}={spelled(value)}" for key, value in options.items())
