@@ -160,6 +160,11 @@ def test_validation_folds_share_a_stateless_encoding(lab):
     assert len(lab.calls("transform")) == 1
 
 
+def test_a_stateless_part_is_not_encoded_again_for_a_supervised_one(lab):
+    lab.fold(lab.plan("concat:parts=taught+fixed"))
+    assert [call["texts"] for call in lab.calls("fit")].count([]) == 1
+
+
 def test_a_combination_reuses_its_parts(lab):
     lab.fold(lab.plan("spy"))
     joined = lab.fold(lab.plan("concat:parts=spy+(spy:width=2)"))

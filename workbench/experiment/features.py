@@ -1,6 +1,6 @@
 """One fold's features. Whatever another task has already fitted or encoded comes from the cache."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -44,6 +44,7 @@ class Featurizer:
     cache: Cache
     keys: Keys
     journal: Journal
+    _scopes: list[Selection] = field(default_factory=list)
 
     def features(
         self, choice: Choice, split: Split, *, as_words: bool = False, model: Any = None
@@ -109,7 +110,7 @@ class Featurizer:
         scopes = [split.train, split.test]
         if split.train.side == split.test.side:
             scopes = [Selection(np.union1d(split.train.rows, split.test.rows), split.train.side)]
-        scopes = [self.tokens.widened(scope) for scope in scopes]
+        scopes = [self._scope(selection) for selection in scopes]
 
         def encode() -> tuple[Features, Entry, Entry, float | None]:
             docs = self.tokens.take(*scopes)
@@ -130,6 +131,14 @@ class Featurizer:
         train = features[np.searchsorted(scopes[0].rows, split.train.rows)]
         test = features[np.searchsorted(scopes[-1].rows, split.test.rows) + test_start]
         return Featured(train, test, (fit,), (transform,), unknown)
+
+    def _scope(self, selection: Selection) -> Selection:
+        """The rows to encode for these: an inner split has the same as its fold."""
+        for scope in self._scopes:
+            if selection.within(scope) is not None:
+                return scope
+        self._scopes.append(self.tokens.widened(selection))
+        return self._scopes[-1]
 
     def _combined(self, vectorizer: Combination, choice: Choice, split: Split) -> Featured:
         pairs = zip(choice.values["parts"], vectorizer.parts, strict=True)
