@@ -1,6 +1,6 @@
 """The TensorFlow vectorizers: accuracy, CPU time and peak memory, and DRNNLM's plot.
 
-`python -m benchmarks.neural [PART ...]`. The parts are trec, imdb-10k, imdb, thesis, full-size and
+`python -m benchmarks.neural [PART ...]`. The parts are trec, imdb-5k, imdb, thesis, full-size and
 plot; by default, all but imdb. `imdb:dae,rnnlm` runs only those vectorizers.
 """
 
@@ -29,7 +29,7 @@ from workbench.catalog.loading import build
 VECTORIZERS = ["bow", "bow2bow", "dae", "rnnlm", "drnnlm", "skip-thought"]
 SPLITS = {
     "trec": ("trec", "official"),
-    "imdb-10k": ("imdb", "official:sample=10000"),
+    "imdb-5k": ("imdb", "official:sample=5000"),
     "imdb": ("imdb", "official"),
 }
 FROM_BOOKS = "transfer:source=books,classifier=target"
@@ -127,7 +127,7 @@ def plot(vectors: NDArray[Any], labels: NDArray[np.str_], training: NDArray[np.b
 
 
 def main() -> None:
-    for argument in sys.argv[1:] or ["trec", "imdb-10k", "thesis", "full-size", "plot"]:
+    for argument in sys.argv[1:] or ["trec", "imdb-5k", "thesis", "full-size", "plot"]:
         part, _, only = argument.partition(":")
         with TemporaryDirectory() as home:
             if part in SPLITS:
