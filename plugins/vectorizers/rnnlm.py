@@ -136,7 +136,7 @@ def _word_counts(docs: Documents, rows: NDArray[np.bool_]) -> NDArray[np.int64]:
     return np.bincount(docs.ids[np.repeat(rows, docs.lengths)], minlength=len(docs.words))
 
 
-def _unigram(counts: NDArray[np.int64], background: NDArray[np.float64]) -> NDArray[np.float32]:
+def _unigram(counts: NDArray[np.int64], background: NDArray[np.floating]) -> NDArray[np.float32]:
     """The bias with which the tree gives an even mix of a class's word shares and everyone's."""
     size = len(counts)
     mass = np.concatenate([np.ones(size), counts / max(counts.sum(), 1)])

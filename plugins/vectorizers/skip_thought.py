@@ -111,7 +111,7 @@ class SkipThought(Network):
         for batch in buckets(shapes, self.batch_size, rng):
             before, middle, after = (padded(docs.ids, spans[batch]) for spans in three)
             [loss] = step(before, middle, after, *noise.draw(rng))
-            yield loss, np.count_nonzero(before != PADDING) + np.count_nonzero(after != PADDING)
+            yield loss, int(np.sum(before != PADDING) + np.sum(after != PADDING))
             self.progress("sentences", done := done + len(batch), len(shapes))
 
 
