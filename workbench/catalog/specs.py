@@ -60,6 +60,8 @@ def spelled(value: object) -> str:
     """An option's value for a reader, much as a spec would have it."""
     if isinstance(value, list):
         return "+".join(map(spelled, value))
+    if isinstance(value, dict):
+        return " ".join(f"{key}={spelled(each)}" for key, each in value.items())
     if isinstance(value, float):
         return f"{value:.4g}"
     return str(value).lower() if value is None or isinstance(value, bool) else str(value)

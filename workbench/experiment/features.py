@@ -91,7 +91,7 @@ class Featurizer:
                 else:
                     vectorizer.fit(docs)
             if (words := vectorizer.word_vectors()) and (nearest := words.nearest_zero()):
-                entry.recorded[f"{vectorizer.name}.nearest_zero"] = nearest
+                entry.recorded[f"{vectorizer.name}.nearest_zero"] = dict(nearest)
             return _Fitted(vectorizer, entry, features)
 
         options = choice.description.options
