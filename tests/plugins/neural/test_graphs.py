@@ -57,6 +57,8 @@ def test_a_worker_takes_gpu_memory_only_as_it_needs_it(tf, monkeypatch):
     from workbench_plugins.neural import runtime
 
     growing = {}
+    for kind in ("intra", "inter"):  # as in a new worker, where TensorFlow has not started
+        monkeypatch.setattr(tf.config.threading, f"set_{kind}_op_parallelism_threads", int)
     monkeypatch.setattr(tf.config, "list_physical_devices", {"GPU": ["first", "second"]}.get)
     monkeypatch.setattr(tf.config.experimental, "set_memory_growth", growing.__setitem__)
     runpy.run_path(runtime.__file__)
