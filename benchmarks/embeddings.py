@@ -1,6 +1,6 @@
 """The numba core beside gensim's fastest mode, `corpus_file`: speed and accuracy on one core.
 
-`python -m benchmarks.embeddings [mr] [imdb] [thesis]`
+`python -m benchmarks.embeddings [mr] [imdb]`
 
 Both sides train, then make a row for every training and test document, with the same settings.
 Writing gensim's file and its vocabulary scan are not timed; everything of ours is, but compiling.
@@ -33,12 +33,6 @@ IMDB_REVIEWS = 3000
 EPOCHS = {"mr": 10, "imdb": 5}
 SHARED = {"window": 5, "negative": 5, "sample": 1e-3, "min_count": 2, "alpha": 0.05}
 MODELS = {"skip-gram": {"sg": 1}, "PV-DBOW": {"dm": 0}, "CBOW": {"sg": 0}, "PV-DM": {"dm": 1}}
-THESIS = {"vector_size": 300, "sample": 1e-5, "min_count": 2, "alpha": 0.025}
-THESIS_EPOCHS = {"mr": 50, "imdb": 10}
-THESIS_MODELS = {
-    "skip-gram with hs": {"sg": 1, "hs": 1, "window": 16},
-    "PV-DBOW": {"dm": 0, "window": 15, "min_alpha": 0.00025},
-}
 
 
 @dataclass(frozen=True)
@@ -143,18 +137,12 @@ def usual(name: str, folds: list[Fold]) -> Iterator[list[object]]:
 
 
 def main() -> None:
-    wanted = sys.argv[1:] or ["mr", "imdb", "thesis"]
-    data = {name: split(name) for name in EPOCHS if name in wanted or "thesis" in wanted}
     Word2Vec(epochs=1).fit_transform(Documents.from_tokens([["compile", "first"] * 2]))
     header = ["Data", "Model", "Size", "gensim", "Ours", "Speed-up (training alone)"]
     row = table([*header, "Ours, fresh negatives", "gensim, fewest negatives"])
-    for name in filter(wanted.__contains__, data):
-        for cells in usual(name, data[name]):
+    for name in sys.argv[1:] or EPOCHS:
+        for cells in usual(name, split(name)):
             row(name, *cells)
-    for name in data if "thesis" in wanted else ():
-        for model, choice in THESIS_MODELS.items():
-            options = {**THESIS, **choice, "epochs": THESIS_EPOCHS[name]}
-            row(name, f"thesis: {model}", 300, *race(options, data[name][:1])[1], "", "")
 
 
 if __name__ == "__main__":
