@@ -1,6 +1,6 @@
 """What is settled about a run before it is queued."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -70,25 +70,22 @@ class Plan:
     fits: tuple[str, ...]
     """For each fold, a key that tasks share when they can share a fitted model."""
     threads: int
-    cost: float
-    """Rough seconds for all folds."""
     n_characters: int
-    guess: Sequence[float] = (0, 0, 0)
+    guess: tuple[float, float, float]
     """The components' own idea of a fold's seconds: to fit, to transform and to classify."""
     time_limit: float | None = None
     """Seconds for each fold. It is set when the run is queued, and is no part of its key."""
 
+    @property
+    def cost(self) -> float:
+        """Rough seconds for all folds."""
+        return sum(self.guess) * len(self.fits)
+
     @classmethod
     def from_json(cls, fields: Mapping[str, Any]) -> "Plan":
         steps = {key: Step(**value) for key, value in fields.items() if isinstance(value, dict)}
-        return cls(
-            **{
-                **fields,
-                **steps,
-                "fits": tuple(fields["fits"]),
-                "guess": tuple(fields.get("guess", (0, 0, 0))),
-            }
-        )
+        lists = {key: tuple(value) for key, value in fields.items() if isinstance(value, list)}
+        return cls(**{**fields, **steps, **lists})
 
 
 @dataclass(frozen=True)

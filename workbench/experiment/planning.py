@@ -166,7 +166,6 @@ def _plan_run(recipe: Recipe, choices: Choices, keys: Keys) -> PlannedRun:
         seed=recipe.seed,
         fits=tuple(digest(model, rows)[:12] for rows in outline.fit_keys),
         threads=max(part.values.get("threads") or 1 for part in choices.vectorizer.family()),
-        cost=sum(guess) * len(outline.fit_keys),
         n_characters=fitted.n_characters * outline.n_fitted // fitted.n_documents,
         guess=guess,
     )

@@ -186,7 +186,7 @@ class Reader:
                WHERE fold.status = 'done' GROUP BY run_id ORDER BY run.started_at DESC""",
             [limit],
         )
-        return [Timing(row[0], row[1], json.loads(row[2] or "[0, 0, 0]"), row[3:]) for row in rows]
+        return [Timing(row[0], row[1], json.loads(row[2]), row[3:]) for row in rows]
 
     def studies(self) -> dict[str, str]:
         """Each study's definition by its name, the latest first."""
