@@ -18,14 +18,14 @@ PIPELINES = [
     (GLOVE, "wmd"),
     ("encoder", "svm"),
 ]
-SLOW = {"wmd", "encoder", "fasttext"}
+REVIEWS = {"wmd": 200, "encoder": 1000, "fasttext": 1000}
 
 
 def main() -> None:
     row = table(["Vectorizer", "Evaluator", "TREC: %", "s", "MB", "Reviews", "IMDB: %", "s", "MB"])
     with TemporaryDirectory() as home:
         for pipeline in PIPELINES:
-            reviews = 1000 if SLOW.intersection(pipeline) else 5000
+            reviews = min(REVIEWS.get(spec, 5000) for spec in pipeline)
             short = measure(home, "trec", *pipeline, "official")
             long = measure(home, "imdb", *pipeline, f"official:sample={reviews}")
             cells = [(f"{m.accuracy:.1f}", m.seconds, m.megabytes) for m in (short, long)]

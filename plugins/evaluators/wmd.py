@@ -26,6 +26,10 @@ class Wmd(Neighbours):
 
     max_words: int = option(500, "Keep each document's most frequent words.", ge=1, le=5000)
 
+    def guess_seconds(self, n_documents: int, n_tokens: int) -> float:
+        queries = n_documents / 10 + self.rows_to_choose
+        return 1.2e-8 * queries * n_documents * min(n_tokens / n_documents, self.max_words) ** 2
+
     def nearest(self, known: WordFeatures, queries: WordFeatures, k: int) -> Nearest:
         from ..kernels import transport
 
