@@ -1,6 +1,13 @@
 """Nearest neighbours by Word Mover's Distance."""
 
+import os
+from bisect import insort
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from workbench.api import WordFeatures, option
 
@@ -28,15 +35,12 @@ class Wmd(Neighbours):
 
     def guess_seconds(self, n_documents: int, n_tokens: int) -> float:
         queries = n_documents / 10 + self.rows_to_choose
-        return 1.2e-8 * queries * n_documents * min(n_tokens / n_documents, self.max_words) ** 2
+        return 1e-8 * queries * n_documents * min(n_tokens / n_documents, self.max_words) ** 2
 
     def nearest(self, known: WordFeatures, queries: WordFeatures, k: int) -> Nearest:
-        from ..kernels import transport
-
         known, queries = self._distributions(known), self._distributions(queries)
         shares, asked = known.counts, queries.counts
-        words, starts = shares.indices.astype(np.int32), shares.indptr.astype(np.int64)
-        empty = np.diff(starts) == 0
+        empty = np.diff(shares.indptr) == 0
         count = asked.shape[0]
         rows, distances = np.zeros((count, k), np.int64), np.full((count, k), np.inf)
         for query in np.flatnonzero(np.diff(asked.indptr)):
@@ -45,10 +49,16 @@ class Wmd(Neighbours):
             costs = np.sqrt(squares * (squares > 1e-5))  # a word is at 0 from itself, not rounding
             # The relaxed distance: every word of a known document moves to its nearest query word.
             bounds = np.where(empty, np.inf, shares @ costs.min(axis=1))
-            transport.nearest(
-                *(costs, asked.data[span], shares.data, words, starts),
-                *(np.argsort(bounds), bounds, rows[query], distances[query]),
-            )
+            best = [(np.inf, 0)] * k
+            for row in np.argsort(bounds).tolist():
+                if bounds[row] >= (limit := best[-1][0]):
+                    break
+                words = slice(*shares.indptr[row : row + 2])
+                problem = shares.data[words], asked.data[span], costs[shares.indices[words]]
+                if _lower_bound(*problem) < limit:
+                    insort(best, (_transport()(*problem), row))
+                    best.pop()
+            distances[query], rows[query] = zip(*best, strict=True)
             self.progress("finding neighbours", int(query), count)
         return rows, distances
 
@@ -64,3 +74,18 @@ class Wmd(Neighbours):
         vectors = np.asarray(docs.vectors[used], np.float32)
         vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-30)
         return WordFeatures(shares[:, used], vectors)
+
+
+def _lower_bound(supply: NDArray[Any], demand: NDArray[Any], costs: NDArray[Any]) -> float:
+    """The dual's value, at prices u and v that keep u[i] + v[j] <= costs[i, j]."""
+    v = costs.min(axis=0)
+    return demand @ v + supply @ (costs - v).min(axis=1)
+
+
+@cache
+def _transport() -> Callable[..., float]:
+    for library in ("TENSORFLOW", "PYTORCH", "JAX", "CUPY"):  # or it imports each that it finds
+        os.environ.setdefault(f"POT_BACKEND_DISABLE_{library}", "1")
+    import ot
+
+    return partial(ot.emd2, numItermax=10**7, check_marginals=False, center_dual=False)

@@ -63,3 +63,9 @@ def test_a_plugin_cannot_change_the_ids():
     docs = pickle.loads(pickle.dumps(Documents.from_tokens([["a"]])))
     with pytest.raises(ValueError, match="read-only"):
         docs.ids[0] = 1
+
+
+def test_taking_long_stretches_of_rows():
+    tokens = [[f"w{row % 7}", f"x{row}"] * (row % 40) for row in range(300)]
+    rows = [*range(100, 200), *range(5, 90), 299, 0]
+    assert list(Documents.from_tokens(tokens).take(rows)) == [tokens[row] for row in rows]

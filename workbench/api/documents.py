@@ -137,10 +137,11 @@ def _gather(
     """The given rows of a ragged array, as a new one."""
     sizes = np.diff(offsets)
     new_offsets = np.concatenate([[0], np.cumsum(sizes[rows])])
-    if np.all(rows[1:] > rows[:-1]):  # a fold: a mask is a quarter of the memory of positions
-        wanted = np.zeros(len(sizes), bool)
-        wanted[rows] = True
-        return values[np.repeat(wanted, sizes)], new_offsets
+    starts = np.flatnonzero(np.diff(rows, prepend=-2) != 1)
+    if 0 < len(starts) < new_offsets[-1] / 100:  # a fold: long stretches, each copied whole
+        ends = np.append(starts[1:], len(rows)) - 1
+        spans = zip(offsets[rows[starts]].tolist(), offsets[rows[ends] + 1].tolist(), strict=True)
+        return np.concatenate([values[start:end] for start, end in spans]), new_offsets
     positions = np.repeat(offsets[rows] - new_offsets[:-1], sizes[rows])
     positions += np.arange(len(positions))
     return values[positions], new_offsets

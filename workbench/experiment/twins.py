@@ -1,5 +1,6 @@
 """Twins: texts that are the same but for case, spacing and punctuation."""
 
+import re
 import string
 import unicodedata
 from collections.abc import Sequence
@@ -19,6 +20,7 @@ class _Kept(dict[int, int | None]):
 
 
 _KEPT = _Kept()
+_BEYOND_ASCII = re.compile(r"[^\0-\x7f]+")
 _ASCII_DROPPED = bytes(code for code in range(128) if _KEPT[code] is None)
 
 
@@ -32,6 +34,6 @@ def _essence(text: str) -> bytes:
     folded = folded.replace("-lrb-", "").replace("-rrb-", "")  # treebanks spell brackets out
     essence = folded.encode(errors="replace").translate(None, _ASCII_DROPPED)
     if not essence.isascii():
-        essence = essence.decode().translate(_KEPT).encode()
+        essence = _BEYOND_ASCII.sub(lambda run: run[0].translate(_KEPT), essence.decode()).encode()
     # ":)" and ":(" have nothing but punctuation to tell them apart.
     return essence or "".join(folded.split()).encode(errors="replace")

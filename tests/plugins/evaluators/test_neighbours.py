@@ -11,7 +11,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from workbench.api import Training, WordFeatures
 from workbench_plugins.evaluators import Knn, Wmd
-from workbench_plugins.kernels.transport import transport
+from workbench_plugins.evaluators.wmd import _lower_bound, _transport
 
 
 def least_cost(costs, supply, demand):
@@ -45,11 +45,10 @@ def test_transport_solves_the_linear_programme(n, m, ties, seed):
     rng = np.random.default_rng(seed)
     costs = (rng.integers(0, 3, (n, m)) if ties else rng.random((n, m))).astype(np.float32)
     supply, demand = (counts / counts.sum() for counts in (rng.integers(1, 4, k) for k in (n, m)))
-    sources, expected = np.arange(n, dtype=np.int32), least_cost(costs, supply, demand)
+    expected = least_cost(costs, supply, demand)
 
-    assert transport(costs, sources, supply, demand, np.inf) == pytest.approx(expected, abs=1e-6)
-    limit = 0.8 * expected - 1e-6
-    assert limit < transport(costs, sources, supply, demand, limit) <= expected + 1e-6
+    assert _transport()(supply, demand, costs) == pytest.approx(expected, abs=1e-6)
+    assert _lower_bound(supply, demand, costs) <= expected + 1e-6
 
 
 def test_pruning_leaves_the_true_neighbours():
