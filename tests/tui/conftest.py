@@ -10,6 +10,7 @@ import pytest
 
 from tests.tui.user import PATIENCE_SECONDS, study
 from workbench.client import Client
+from workbench.runner.placement import Placement
 from workbench.workspace import Workspace
 
 HOSTILE_LABELS = ["[/x]", "\x1b[31m😀"]
@@ -34,7 +35,7 @@ def ran(workspace, *studies):
     furnish(workspace)
     with Client(workspace) as client:
         for planned in map(client.plan, studies):
-            client.settle(client.submit(planned))
+            client.settle(client.submit(planned, Placement(workers=1)))  # so they end in order
         list(client.watch([run.run_id for run in client.store.runs()]))
     see_off_runner(workspace)
     return workspace
