@@ -34,7 +34,7 @@ async def test_from_a_csv_to_the_winners_mistakes(empty, tmp_path, sql):
         await user.sees("3 runs, 0 already done")
         await user.pilot.press("r")
         await user.sees("Just queued", "3 done")
-        await user.reads(r"› hashed +\* 98\.")
+        await user.reads(r"› (hashed|letters) +\* 98\.")  # they tie, and the quicker leads
         await user.press("m")
         await user.reads(r"60 +down +up +\S+ +good film gone wrong")
         await user.sees("1 of 61 test documents")

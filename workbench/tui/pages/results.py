@@ -124,8 +124,11 @@ class ResultsPage(RunsPage[Board]):
         runs = [run for run in self._loaded[1] if not self.words or matches(*shown.specs(run))]
         matrix = Matrix.of(runs, view.rows, view.columns, view.value)
         ranks = matrix.mean_ranks()
-        order = _sorted(matrix, view.order, ranks)
         marks = pairing.marks(store, matrix)
+        # Of equal scores the cheapest is marked as the best, and so it stands first.
+        best = {row for (row, _), run in matrix.cells.items() if marks.get(run.run_id) == "best"}
+        places = {row: rank - 1e-9 * (row in best) for row, rank in ranks.items()}
+        order = _sorted(matrix, view.order, places)
         sheet = heat.heat_sheet(matrix, order, ranks, marks, plain)
         metrics = dict.fromkeys(map(matrix.metric, matrix.columns))
         caption = f"{counted(len(runs), 'run')} · {' or '.join(metrics)}" if runs else ""
