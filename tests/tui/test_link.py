@@ -4,7 +4,11 @@ from hypothesis import strategies as st
 
 from workbench.tui.link import Frames
 
-STYLES = ["", "1", "7;31", "38;2;1;2;3;48;2;4;5;6"]
+STYLES = ["", "1", "7;31"] + [
+    f"{attributes}38;{ink};48;{paper}"
+    for attributes in ("", "1;", "7;")
+    for ink, paper in (("2;1;2;3", "2;4;5;6"), ("5;9", "2;4;5;6"), ("5;9", "5;12"))
+]
 piece = st.tuples(st.sampled_from(STYLES), st.text("ab ─é字ש", min_size=1, max_size=4))
 line = st.tuples(st.integers(1, 2), st.lists(piece, min_size=1, max_size=3))
 

@@ -1,8 +1,10 @@
 """Runs as a table. A cell holds one run: runs that differ in anything get rows of their own."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache, cached_property
+from operator import attrgetter
 from pathlib import PurePath
 from statistics import fmean
 
@@ -14,7 +16,7 @@ from workbench.text import duration
 AXES = ("dataset", "preprocessor", "vectorizer", "evaluator", "protocol")
 TIMES = ("seconds", "fit_seconds", "transform_seconds", "classify_seconds", "preprocess_seconds")
 VALUES = ("score", *METRICS, *TIMES, "peak_mb")
-_QUALIFIERS = {"seed": "seed {}", "metric": "by {}", "version": "@{}", "data_key": "@{:.8}"}
+_QUALIFIERS = {"seed": "seed {}", "metric": "by {}", "data_key": "@{:.8}"}
 
 
 @dataclass(frozen=True)
@@ -40,40 +42,39 @@ class Matrix:
         if value not in VALUES:
             raise unknown("value", value, VALUES)
         name = _namer(runs)
-        column_of = {run.run_id: name(run, columns) for run in runs}
-        row_of = {run.run_id: name(run, rows) for run in runs}
+        column_of, row_of = name(columns), name(rows)
 
-        def qualify(labels: dict[str, str], field: str, within: Callable[[Run], object]) -> None:
-            """Add `field` to the labels of each group in which it varies."""
-            seen = defaultdict(set)
-            for run in runs:
-                seen[within(run)].add(getattr(run, field))
-            varying = [run for run in runs if len(seen[within(run)]) > 1]
-            for run in runs if varying and field in (*AXES, "seed") else varying:
-                labels[run.run_id] += f"  {name(run, field)}"
+        def qualified(labels: list[str], field: str, groups: Sequence[object]) -> list[str]:
+            """With `field` added in each group in which it varies. An axis is added in all."""
+            values = list(map(attrgetter(field), runs))
+            if len(set(values)) < 2:
+                return labels
+            kinds = Counter(group for group, _ in set(zip(groups, values, strict=True)))
+            if max(kinds.values()) < 2:
+                return labels
+            everywhere = field in (*AXES, "seed")
+            return [
+                f"{label}  {extra}" if everywhere or kinds[group] > 1 else label
+                for label, extra, group in zip(labels, name(field), groups, strict=True)
+            ]
 
         # A column's scores must be comparable: of the same data, by the same metric.
-        if columns == "dataset":
-            for field in ("data_key", "metric"):
-                qualify(column_of, field, lambda run: column_of[run.run_id])
+        for field in ("data_key", "metric") if columns == "dataset" else ():
+            column_of = qualified(column_of, field, column_of)
         for field in (*AXES, "seed"):
             if field not in (rows, columns):
-                qualify(row_of, field, lambda run: column_of[run.run_id])
-        for field in ("data_key", "metric"):
-            qualify(
-                row_of,
-                field,
-                lambda run: row_of[run.run_id] if columns != "dataset" else run.run_id,
-            )
+                row_of = qualified(row_of, field, column_of)
+        for field in ("data_key", "metric") if columns != "dataset" else ():
+            row_of = qualified(row_of, field, row_of)
         # What is left are versions of one method: the latest keeps the plain name.
         cells: dict[tuple[str, str], Run] = {}
-        for run in sorted(runs, key=lambda run: run.queued_at, reverse=True):
-            if (row_of[run.run_id], column_of[run.run_id]) in cells:
-                row_of[run.run_id] += f"  {name(run, 'version')}"
-            cells[row_of[run.run_id], column_of[run.run_id]] = run
-        return cls(_distinct(row_of.values()), _distinct(column_of.values()), cells, value)
+        for n in sorted(range(len(runs)), key=lambda n: runs[n].queued_at, reverse=True):
+            if (row_of[n], column_of[n]) in cells:
+                row_of[n] += f"  @{runs[n].version}"
+            cells[row_of[n], column_of[n]] = runs[n]
+        return cls(tuple(dict.fromkeys(row_of)), tuple(dict.fromkeys(column_of)), cells, value)
 
-    @property
+    @cached_property
     def lower_is_better(self) -> bool:
         return self.value not in ("score", *METRICS)
 
@@ -83,7 +84,8 @@ class Matrix:
 
     def text(self, row: str, column: str, *, spread: bool = True) -> str:
         """The cell as shown. `!` marks a leaky result."""
-        run, number = self.cells.get((row, column)), self.number(row, column)
+        run = self.cells.get((row, column))
+        number = getattr(run, self.value, None)
         if run is None or (number is None and run.status == "done"):
             return ""
         if number is None:
@@ -95,8 +97,19 @@ class Matrix:
         shown = f" ±{100 * deviation:.1f}" if spread and deviation is not None else ""
         return f"{100 * number:.1f}{shown}{'!' * run.leaky}"
 
+    def column(self, column: str) -> Mapping[str, Run]:
+        """Its runs by row, in the rows' order."""
+        return self._by_column.get(column, {})
+
     def column_runs(self, column: str) -> list[Run]:
-        return [self.cells[row, column] for row in self.rows if (row, column) in self.cells]
+        return list(self.column(column).values())
+
+    @cached_property
+    def _by_column(self) -> dict[str, dict[str, Run]]:
+        return {
+            column: {row: run for row in self.rows if (run := self.cells.get((row, column)))}
+            for column in self.columns
+        }
 
     def metric(self, column: str) -> str:
         """What the column's numbers are."""
@@ -137,23 +150,20 @@ def baseline(metric: str, majority: float, n_classes: int) -> float | None:
     }.get(metric)
 
 
+@cache
 def short(dataset: str) -> str:
     """A data set's spec without its file's folders."""
     path, colon, options = dataset.partition(":")
     return PurePath(path).name + colon + options
 
 
-def _namer(runs: Sequence[Run]) -> Callable[[Run, str], str]:
+def _namer(runs: Sequence[Run]) -> Callable[[str], list[str]]:
+    """For a field, how each run's value is written in a label."""
     datasets = {run.dataset for run in runs}
-    shorten = len({short(dataset) for dataset in datasets}) == len(datasets)
+    shorten = len(set(map(short, datasets))) == len(datasets)
 
-    def name(run: Run, field: str) -> str:
-        if field == "dataset" and shorten:
-            return short(run.dataset)
-        return _QUALIFIERS.get(field, "{}").format(getattr(run, field))
+    def name(field: str) -> list[str]:
+        write = short if field == "dataset" and shorten else _QUALIFIERS.get(field, "{}").format
+        return list(map(write, map(attrgetter(field), runs)))
 
     return name
-
-
-def _distinct(labels: Iterable[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(labels))

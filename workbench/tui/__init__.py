@@ -16,6 +16,8 @@ def launch(client: "Client", study: "Study | None" = None) -> None:
     """Run the app until the user quits. A `study` is queued first, and watched."""
     # By default, collections walk all the imported code and stored runs while a key waits.
     gc.set_threshold(50_000)
+    # A key's effects arrive in two or three frames: at Textual's 60 a second, that is 50 ms.
+    os.environ.setdefault("TEXTUAL_FPS", "250")
     from workbench.tui.app import Workbench
 
     gc.freeze()

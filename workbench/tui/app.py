@@ -1,13 +1,12 @@
 """The app: which screen is open, and the little that screens share."""
 
-import asyncio
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from importlib import import_module
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 from textual import events
 from textual.app import App, SystemCommand
@@ -20,9 +19,10 @@ from workbench.runner.placement import Placement
 from workbench.store.records import Run
 from workbench.text import counted, printable
 from workbench.tui import keys, theme
-from workbench.tui.background import EXPECTED, background, off_thread
+from workbench.tui.background import EXPECTED, KEYBOARD, background, off_thread
 from workbench.tui.link import Frames, Link
 from workbench.tui.pages.page import TABS, Page
+from workbench.tui.stock import Stock
 from workbench.tui.watcher import Changed, Pulse, Watcher
 
 _GLANCE_SECONDS = 1.0
@@ -50,6 +50,7 @@ class Workbench(App[Exception | None]):
         super().__init__(driver_class=Link, ansi_color="NO_COLOR" in os.environ or None)
         self.frames = Frames()
         self.client = client
+        self.stock = Stock(client.store)
         self.host = client.site.host
         self.pulse = Pulse()
         self.activity = ""
@@ -83,9 +84,14 @@ class Workbench(App[Exception | None]):
 
     @background
     async def _warm_up(self) -> None:
-        """Import the other screens once the first is up, so that no key waits for that."""
-        await asyncio.sleep(_WARM_UP_SECONDS)
-        for module in (*(f"pages.{mode}" for mode in TABS), "pages.run", "study.forms"):
+        """Build the other screens while no key is pressed, so that none waits for that."""
+        KEYBOARD.pressed = time.monotonic()
+        for mode in TABS:
+            await KEYBOARD.pause(_WARM_UP_SECONDS)
+            await off_thread(import_module, f"workbench.tui.pages.{mode}")
+            await self._init_mode(mode)
+            await cast("Page[Any]", self.get_screen_stack(mode)[0]).rehearse()
+        for module in ("pages.run", "study.forms"):
             await off_thread(import_module, f"workbench.tui.{module}")
 
     def on_unmount(self) -> None:
@@ -93,10 +99,11 @@ class Workbench(App[Exception | None]):
 
     async def on_event(self, event: events.Event) -> None:
         """A key clears the notices that there was time to see, since they cover the page."""
-        seen = self._notified and time.monotonic() - self._notified > _GLANCE_SECONDS
-        if seen and isinstance(event, events.Key):
-            self._notified = None
-            self.clear_notifications()
+        if isinstance(event, events.Key) and not event.is_forwarded:
+            now = KEYBOARD.pressed = time.monotonic()
+            if self._notified and now - self._notified > _GLANCE_SECONDS:
+                self._notified = None
+                self.clear_notifications()
         if isinstance(event, events.Resize):
             self.frames.forget()
         await super().on_event(event)

@@ -3,6 +3,7 @@
 import asyncio
 import sqlite3
 import threading
+import time
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
 from functools import partial, wraps
@@ -18,6 +19,28 @@ Node = TypeVar("Node", bound=DOMNode)
 
 EXPECTED = (InputError, PluginError, OSError, sqlite3.Error)
 """What is shown to the user as a message. Anything else is a bug."""
+_ANSWER_SECONDS = 0.05
+
+
+class _Keyboard:
+    """When a key was last pressed, so that what can wait does."""
+
+    def __init__(self) -> None:
+        self.pressed = time.monotonic()
+
+    async def pause(self, seconds: float) -> None:
+        """Wait until no key has been pressed for this long."""
+        while (wait := self.pressed + seconds - time.monotonic()) > 0:
+            await asyncio.sleep(wait)
+
+    def give_way(self) -> None:
+        """For a thread with much to compute: it holds the interpreter, which a key needs too."""
+        wait = self.pressed + _ANSWER_SECONDS - time.monotonic()
+        if wait > 0 and threading.current_thread() is not threading.main_thread():
+            time.sleep(wait)
+
+
+KEYBOARD = _Keyboard()
 
 
 async def off_thread(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:

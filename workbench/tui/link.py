@@ -6,6 +6,7 @@ focus changes, with the full colour codes for every piece. On a slow link that i
 
 import re
 from collections import defaultdict
+from functools import lru_cache
 from typing import Any
 
 from rich.cells import cell_len
@@ -15,6 +16,8 @@ _MOVE = r"\x1b\[(\d+);(\d+)H"
 _FRAME = re.compile(_MOVE)
 _OTHER_CODE = re.compile(r"\x1b(?!\[[\d;]*m|\[\d+;\d+H)")
 _TOKEN = re.compile(rf"{_MOVE}|\x1b\[([\d;]*)m|([^\x1b\n]+)")
+_COLOUR = r"(?:2;\d+;\d+|5);\d+"
+_COLOURED = re.compile(rf"((?:;[1-9])*)(;38;{_COLOUR})(;48;{_COLOUR})")  # attributes, ink, paper
 # Latin, punctuation, arrows, box drawing and braille: one cell each, in any terminal.
 _NARROW = re.compile("[ -~\xae-\u024f\u2010-\u2027\u2039\u203a\u2190-\u22ff─-●✓✗\u2800-\u28ff]+")
 
@@ -47,7 +50,7 @@ class Frames:
                 skipped, new, width = self._changed(x, y, text, style)
                 if new:
                     sent += [f"\x1b[{y};{x + skipped}H"] * (cursor != (x + skipped, y))
-                    sent += [f"\x1b[0{style}m"] * (pen != style)
+                    sent.append(_restyling(pen, style))
                     # Terminals disagree on how wide an emoji is: blank its cells, and move anew.
                     narrow = _NARROW.fullmatch(new)
                     sent.append(new if narrow else f"\x1b[{width}X{new}")
@@ -71,6 +74,18 @@ class Frames:
             return 0, text, width
         differing = [place for place in range(width) if before[place] != cells[place]]
         return differing[0], text[differing[0] : differing[-1] + 1], width
+
+
+@lru_cache(1024)
+def _restyling(old: str, new: str) -> str:
+    """The code that changes the style. A colour that stays is left out: it is 17 bytes."""
+    if old == new:
+        return ""
+    before, after = _COLOURED.fullmatch(old), _COLOURED.fullmatch(new)
+    if not (before and after) or before[1] not in ("", after[1]):
+        return f"\x1b[0{new}m"
+    changed = (now for was, now in zip(before.groups(), after.groups(), strict=True) if now != was)
+    return f"\x1b[{''.join(changed)[1:]}m"
 
 
 class Link(LinuxDriver):

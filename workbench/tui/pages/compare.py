@@ -62,7 +62,8 @@ class ComparePage(RunsPage[Verdict]):
         yield Reading()
 
     def read(self) -> Verdict:
-        selected = self.client.store.runs(self.workbench.compared or None)
+        app = self.workbench
+        selected = self.client.store.runs(app.compared) if app.compared else app.stock.runs()
         runs = [run for run in selected if run.status == "done"]
         ids = [run.run_id for run in runs]
         if ids == self._verdict.ids:

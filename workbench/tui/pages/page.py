@@ -3,12 +3,15 @@
 import asyncio
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, cast
 
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
+from textual.geometry import Size
 from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import Input
@@ -80,7 +83,8 @@ class Page(Screen[None], Generic[State]):
         super().__init__()
         self.words = ""
         """The filter."""
-        self._stale = self._reading = False
+        self._theme = self.app.theme
+        self._opened = self._stale = self._reading = False
         self._urgent = asyncio.Event()
         self._filtered: Widget | None = None
         self._top, self._tabs, self._keys = Bar(id="top"), Bar(id="tabs"), Bar(id="keys")
@@ -113,10 +117,33 @@ class Page(Screen[None], Generic[State]):
             yield from self.body()
         yield self._keys
 
-    def on_screen_resume(self) -> None:
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
+        # Textual would style, lay out and draw every widget anew, though only a theme calls for it.
+        event.refresh_styles, self._theme = self._theme != self.app.theme, self.app.theme
+        self._opened |= self.is_active
         self.show_header()
         self.show_keys()
         self.reload()
+
+    def _screen_resized(self, size: Size) -> None:
+        """Textual calls this at every change of screen, and then draws it all a second time."""
+        if size != self.outer_size:
+            super()._screen_resized(size)
+
+    async def rehearse(self) -> None:
+        """Read and draw out of sight, so that the first opening costs what any other does."""
+        with suppress(*EXPECTED):  # it is told when the page opens
+            await self.read_ahead()
+        await asyncio.sleep(0.01)  # for the widgets to learn their sizes
+        if not self._opened:
+            self._refresh_layout()
+            self._compositor.render_strips()
+
+    async def read_ahead(self) -> None:
+        if not (self.REST_SECONDS or self._opened):  # runs would be out of date by then
+            state = await off_thread(self.read)
+            if not self._opened:
+                self.show(state)
 
     def on_descendant_focus(self) -> None:
         self.show_keys()

@@ -1,11 +1,12 @@
 """Results."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any, ClassVar
 
+from textual import events
 from textual.app import ComposeResult
 
 from workbench.analysis import pairing
@@ -13,7 +14,7 @@ from workbench.analysis.matrix import AXES, VALUES, Matrix
 from workbench.analysis.tables import Table
 from workbench.store.records import Run
 from workbench.text import counted, matcher
-from workbench.tui.background import background, off_thread
+from workbench.tui.background import KEYBOARD, background, off_thread
 from workbench.tui.dialogs.dialog import Choose
 from workbench.tui.keys import key
 from workbench.tui.pages.page import EXPORT, FILTER
@@ -26,6 +27,7 @@ from workbench.tui.widgets.panel import Prose
 from workbench.tui.widgets.sheet import Sheet
 
 _ALL, _QUEUED = ("All runs",), ("Just queued",)
+_LARGE = 500
 _ABOUT = {
     "score": "each run's own metric",
     "seconds": "for one fold, from tokens to predictions",
@@ -48,6 +50,15 @@ class View:
         view = replace(self, **{field: value})
         swapped = replace(self, rows=self.columns, columns=self.rows)
         return swapped if view.rows == view.columns else view
+
+
+class _Yielding(Matrix):
+    """Tests, colours and order are all worked out by column, and keys go first in between."""
+
+    def column(self, column: str) -> Mapping[str, Run]:
+        if len(self.cells) > _LARGE:
+            KEYBOARD.give_way()
+        return super().column(column)
 
 
 @dataclass(frozen=True)
@@ -97,7 +108,7 @@ class ResultsPage(RunsPage[Board]):
         yield self._ranking
         yield Prose(id="cell")
 
-    def on_screen_resume(self) -> None:
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
         if self._queued is not self.workbench.queued and self.workbench.queued:
             self._queued, self._view = self.workbench.queued, replace(self._view, scope=_QUEUED)
             self.words, self._grid.steered = "", False
@@ -116,23 +127,24 @@ class ResultsPage(RunsPage[Board]):
         if self._board and self._board.made_from == made_from:
             return self._board
         if source != self._loaded[0]:
-            runs = store.runs(self._queued if view.scope == _QUEUED else None, *view.scope[1:])
-            self._loaded = (
-                source,
-                [r for r in runs if r.status != "cancelled" or view.scope != _ALL],
-            )
+            self._loaded = source, self._load(view.scope)
         runs = [run for run in self._loaded[1] if not self.words or matches(*shown.specs(run))]
-        matrix = Matrix.of(runs, view.rows, view.columns, view.value)
+        matrix = _Yielding.of(runs, view.rows, view.columns, view.value)
         ranks = matrix.mean_ranks()
         marks = pairing.marks(store, matrix)
-        # Of equal scores the cheapest is marked as the best, and so it stands first.
-        best = {row for (row, _), run in matrix.cells.items() if marks.get(run.run_id) == "best"}
-        places = {row: rank - 1e-9 * (row in best) for row, rank in ranks.items()}
-        order = _sorted(matrix, view.order, places)
+        order = _sorted(matrix, view.order, ranks, marks)
         sheet = heat.heat_sheet(matrix, order, ranks, marks, plain)
         metrics = dict.fromkeys(map(matrix.metric, matrix.columns))
         caption = f"{counted(len(runs), 'run')} · {' or '.join(metrics)}" if runs else ""
         return Board(made_from, replace(matrix, rows=tuple(order)), marks, sheet, caption)
+
+    async def read_ahead(self) -> None:
+        await off_thread(self.workbench.stock.runs)
+
+    def _load(self, scope: tuple[str, ...]) -> Sequence[Run]:
+        if scope == _ALL:
+            return [run for run in self.workbench.stock.runs() if run.status != "cancelled"]
+        return self.client.store.runs(self._queued if scope == _QUEUED else None, *scope[1:])
 
     def show(self, state: Board) -> None:
         if state is self._board:
@@ -220,17 +232,20 @@ class ResultsPage(RunsPage[Board]):
         await self._choose("Show", "scope", [(scope, scope[0], "") for scope in scopes])
 
 
-def _sorted(matrix: Matrix, order: Sequence[str], ranks: dict[str, float]) -> Sequence[str]:
+def _sorted(
+    matrix: Matrix, order: Sequence[str], ranks: Mapping[str, float], marks: heat.Marks
+) -> Sequence[str]:
     if order[0] == "asked" or not matrix.rows:
         return matrix.rows
     if order[0] == "name":
         return sorted(matrix.rows)
     if order[0] == "rank" and len(ranks) == len(matrix.rows):
-        return sorted(matrix.rows, key=ranks.__getitem__)
+        best = {row for column in matrix.columns for row in heat.marked_best(matrix, column, marks)}
+        return sorted(matrix.rows, key=lambda row: (ranks[row], row not in best))
     # Where cells are missing, a row stands by its relative place in the columns that it has.
     places = defaultdict(list)
     for column in order[1:] or matrix.columns:
-        ranked = heat.numbers(matrix, column)
+        ranked = heat.numbers(matrix, column, marks)
         for place, row in enumerate(ranked):
             places[row].append((place + 0.5) / len(ranked))
     return sorted(matrix.rows, key=lambda row: fmean(places[row] or [1]))

@@ -13,6 +13,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from workbench.text import one_line
+from workbench.tui.theme import DIM
 
 _WHEEL_LINES = 3
 
@@ -98,10 +99,13 @@ class Canvas(Titled):
         self.slide(self.top - _WHEEL_LINES)
 
     def _barred(self, y: int) -> list[Segment]:
-        edge = Segment(" ", self.base)
+        line, base = self.line(y), self.base
+        edge = Segment(" ", base)
         if (hidden := self.length - self.room) > 0:
             height = self.size.height
             thumb = max(1, height * self.room // self.length)
             if 0 <= y - round((height - thumb) * self.top / hidden) < thumb:
-                edge = Segment("┃", self.base + Style(dim=True))
-        return [*self.line(y).adjust_cell_length(self.span, self.base), edge]
+                edge = Segment("┃", base + Style.parse(DIM))
+        if (spare := self.span - line.cell_length) > 0:
+            return [*line, Segment(" " * spare, base), edge]
+        return [*(line.crop(0, self.span) if spare else line), edge]

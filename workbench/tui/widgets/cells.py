@@ -1,6 +1,7 @@
 """Styled text. All that the app shows passes through here, so that none is markup or a code."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
@@ -20,11 +21,14 @@ def spans(cell: Cell) -> list[Span]:
 
 
 def plain(cell: Cell) -> str:
-    return cell if isinstance(cell, str) else "".join(part for part, _ in spans(cell))
+    if isinstance(cell, list):
+        return "".join([part for part, _ in cell])
+    return cell if isinstance(cell, str) else cell[0]
 
 
 def width(cell: Cell) -> int:
-    return cell_len(one_line(plain(cell)))
+    shown = plain(cell)
+    return len(shown) if shown.isascii() and shown.isprintable() else cell_len(one_line(shown))
 
 
 def text(*cells: Cell) -> Text:
@@ -43,6 +47,17 @@ def segments(cell: Cell, room: int, base: Style) -> Iterator[Segment]:
             return
         room -= cell_len(shown)
         yield Segment(shown, styled)
+
+
+@lru_cache(4096)
+def padded(cell: tuple[Span, ...], room: int, right: bool, base: Style) -> tuple[Segment, ...]:
+    """A table's cell: `room` wide and a space more on each side, in its first span's style."""
+    drawn = list(segments(list(cell), room, base))
+    fill, spare = drawn[0].style if drawn else base, room - Segment.get_line_length(drawn)
+    before, after = (spare + 1, 1) if right else (1, spare + 1)
+    return tuple(
+        Segment.simplify([Segment(" " * before, fill), *drawn, Segment(" " * after, fill)])
+    )
 
 
 def bar(share: float, length: int, style: str = ACCENT) -> list[Span]:

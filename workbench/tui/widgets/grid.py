@@ -3,7 +3,7 @@
 Textual's `DataTable` measures every cell on the UI thread, and repaints whole on each update.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -66,7 +66,7 @@ class Grid(Canvas, can_focus=True):
         self.marked: set[Any] = set()
         self.steered = False
         """Whether the user has moved the cursor. From then on it keeps to its row."""
-        self._first = 1
+        self._first, self._theme = 1, ""
         self._fitted: dict[int, int] = {}
         self._shown: dict[int, int] = {}
         self._wanted: tuple[object, object] = None, None
@@ -121,7 +121,9 @@ class Grid(Canvas, can_focus=True):
 
     def notify_style_update(self) -> None:
         super().notify_style_update()
-        self._strips.clear()
+        if self._theme != self.app.theme:  # and not for a mere change of focus
+            self._theme = self.app.theme
+            self._strips.clear()
 
     async def on_click(self, event: events.Click) -> None:
         if (at := event.get_content_offset(self)) and 0 <= at.y - self._head < self.room:
@@ -198,7 +200,7 @@ class Grid(Canvas, can_focus=True):
         if not sheet.rows:
             lines = ["", *self.empty.split("\n")]
             hint = (f"  {lines[y]}" if y < len(lines) else "", DIM)
-            return self._strip(list(cells.segments(hint, width, self.base)))
+            return Strip(cells.segments(hint, width, self.base))
         if y < self._head:
             state: tuple[object, ...] = ("header", self._first)
             if state not in self._strips:
@@ -231,24 +233,15 @@ class Grid(Canvas, can_focus=True):
         focused = current and self.has_focus
         line = list(cells.segments(lead, 1, base))
         for place, width in self._shown.items():
-            drawn = list(cells.segments(row[place], width, base))
-            fill = drawn[0].style if drawn else base
-            spare = width - Segment.get_line_length(drawn)
-            left = spare * self.sheet.columns[place].right
-            drawn = [
-                Segment(" " * (left + 1), fill),
-                *drawn,
-                Segment(" " * (spare - left + 1), fill),
-            ]
+            cell, right = tuple(cells.spans(row[place])), self.sheet.columns[place].right
+            drawn: Iterable[Segment] = cells.padded(cell, width, right, base)
             if focused and self.by_cell and place == self.column:
                 cursor = self.get_component_rich_style("grid--cell") + Style(dim=False)
-                drawn = list(Segment.apply_style(drawn, post_style=cursor))
+                drawn = Segment.apply_style(drawn, post_style=cursor)
             line += drawn
-        strip = self._strip(line, base)
+        used = 1 + sum(self._shown.values()) + GAP * len(self._shown)
+        line.append(Segment(" " * max(self.span - used, 0), base))
         if focused and not self.by_cell:
             cursor = self.get_component_rich_style("grid--row", partial=True)
-            return Strip(Segment.apply_style(strip, post_style=cursor)).simplify()
-        return strip
-
-    def _strip(self, line: list[Segment], base: Style | None = None) -> Strip:
-        return Strip(line).adjust_cell_length(self.span, base or self.base).simplify()
+            line = list(Segment.apply_style(line, post_style=cursor))
+        return Strip(Segment.simplify(line), max(used, self.span))

@@ -16,10 +16,18 @@ LEGEND = "* best  ≈ tied with it  ± over folds  ·  5 shows the tests"
 _SIGNS = {"best": ("*", GOOD), "tie": ("≈", WARN), None: (" ", "")}
 
 
-def numbers(matrix: Matrix, column: str) -> dict[str, float]:
-    """A column's numbers by row, the best first."""
-    found = [(row, n) for row in matrix.rows if (n := matrix.number(row, column)) is not None]
-    return dict(sorted(found, key=lambda pair: pair[1], reverse=not matrix.lower_is_better))
+def numbers(matrix: Matrix, column: str, marks: Marks) -> dict[str, float]:
+    """A column's numbers by row, the best first. Of equal ones, that which is marked so."""
+    runs, sign = matrix.column(column), 1 if matrix.lower_is_better else -1
+    found = {row: n for row, run in runs.items() if (n := getattr(run, matrix.value)) is not None}
+    best = marked_best(matrix, column, marks)
+    return {
+        row: found[row] for row in sorted(found, key=lambda r: (sign * found[r], r not in best))
+    }
+
+
+def marked_best(matrix: Matrix, column: str, marks: Marks) -> list[str]:
+    return [row for row, run in matrix.column(column).items() if marks.get(run.run_id) == "best"]
 
 
 def heat_sheet(
@@ -44,31 +52,25 @@ def heat_sheet(
 
 
 def _column(matrix: Matrix, column: str, marks: Marks, plain: bool) -> dict[str, Cell]:
-    values = numbers(matrix, column)
+    values = numbers(matrix, column, marks)
     best, worst = next(iter(values.values()), 0), next(reversed(values.values()), 0)
     cells: dict[str, Cell] = {}
-    for row in matrix.rows:
-        if not (run := matrix.cells.get((row, column))):
-            continue
-        if row not in values:
-            state, style = shown.STATES[run.status]
-            running = f"▶ {run.folds_done}/{run.n_folds} folds"
-            cells[row] = (
-                ""
-                if run.status == "done"
-                else (running if run.status == "running" else state, style)
-            )
-            continue
-        style = theme.heat((values[row] - worst) / (best - worst) if best != worst else 1, plain)
-        is_best, mark = values[row] == best, _SIGNS[marks.get(run.run_id)][0]
-        cells[row] = (f"{mark} {matrix.text(row, column)}", f"{BOLD} {style}" if is_best else style)
+    for row, run in matrix.column(column).items():
+        if row in values:
+            share = (values[row] - worst) / (best - worst) if best != worst else 1
+            style = f"{BOLD} " * (values[row] == best) + theme.heat(share, plain)
+            cells[row] = f"{_SIGNS[marks.get(run.run_id)][0]} {matrix.text(row, column)}", style
+        elif run.status == "running":
+            cells[row] = f"▶ {run.folds_done}/{run.n_folds} folds", ACCENT
+        elif run.status != "done":
+            cells[row] = shown.STATES[run.status]
     return cells
 
 
 def headline(matrix: Matrix, column: str, marks: Marks) -> str:
     """Who wins the column, where its runs have been tested against one best."""
-    runs = {row: run for row in matrix.rows if (run := matrix.cells.get((row, column)))}
-    best, tied = ([r for r in runs if marks.get(runs[r].run_id) == m] for m in ("best", "tie"))
+    runs, best = matrix.column(column), marked_best(matrix, column, marks)
+    tied = [row for row, run in runs.items() if marks.get(run.run_id) == "tie"]
     if len(best) != 1 or len({run.test_key for run in runs.values()}) > 1:
         return f"{column}: ranking"
     so_far = " so far" * any(not run.ended for run in runs.values())
@@ -80,7 +82,7 @@ def headline(matrix: Matrix, column: str, marks: Marks) -> str:
 
 def ranking(matrix: Matrix, column: str, marks: Marks, length: int) -> Sheet:
     """Each run's number as a bar, beside what it costs. A score's bar starts at the baseline."""
-    values = numbers(matrix, column)
+    values = numbers(matrix, column, marks)
     start = 0 if matrix.lower_is_better else matrix.majority(column) or 0
     span = max(values.values(), default=0) - start
     rows = []

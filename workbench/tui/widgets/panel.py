@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import ClassVar
 
 from rich.console import Group, RenderableType
+from rich.segment import Segment
 from rich.table import Table
 from textual.geometry import Size
 from textual.strip import Strip
@@ -57,7 +58,9 @@ class Prose(Canvas):
             console = self.app.console
             options = console.options.update(width=width, height=None)
             lines = console.render_lines(self._content, options, pad=False)
-            self._wrapped[width] = [Strip(line).apply_style(self.base).simplify() for line in lines]
+            self._wrapped[width] = [
+                Strip(Segment.simplify(Segment.apply_style(line, self.base))) for line in lines
+            ]
         return self._wrapped.get(width, [])
 
 

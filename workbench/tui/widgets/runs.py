@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from workbench.analysis.matrix import AXES, short
+from workbench.analysis.matrix import short
 from workbench.store.records import Fold, Run
 from workbench.tui.theme import ACCENT, BAD, BOLD, DIM, GOOD, WARN
 from workbench.tui.widgets.cells import Cell, Span, bar, percent
@@ -18,7 +18,7 @@ STATES: dict[str, Span] = {
 
 
 def specs(run: Run) -> list[str]:
-    return [short(run.dataset), *(getattr(run, axis) for axis in AXES[1:])]
+    return [short(run.dataset), run.preprocessor, run.vectorizer, run.evaluator, run.protocol]
 
 
 def methods(runs: Sequence[Run]) -> list[str]:
