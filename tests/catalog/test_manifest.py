@@ -76,6 +76,34 @@ def test_an_import_that_hangs_is_given_up_until_the_file_changes(workspace, monk
     assert not Manifest.load(workspace).problems
 
 
+@pytest.mark.parametrize(
+    ("mishap", "lasts"),
+    [
+        ("os.kill(os.getpid(), 9)", False),
+        ("os.kill(os.getpid(), 15)", False),
+        ("raise MemoryError", False),
+        ("os.abort()", True),
+        ("raise ValueError", True),
+    ],
+)
+def test_only_a_files_own_fault_is_remembered(workspace, tmp_path, mishap, lasts):
+    (once := tmp_path / "once").touch()
+    body = f"if os.path.exists({str(once)!r}): {mishap}"
+    write_plugin(workspace, "mine", body + MINE, vectorizers="Mine")
+    assert Manifest.load(workspace).problems
+    once.unlink()
+    assert bool(Manifest.load(workspace).problems) == lasts
+
+
+def test_an_edit_during_the_import_is_noticed(workspace):
+    saves = "from pathlib import Path\n"
+    saves += "if 'Fir' 'st' in (text := Path(__file__).read_text()):\n"
+    saves += "    Path(__file__).write_text(text.replace('Fir' 'st', 'New'))"
+    write_plugin(workspace, "mine", saves + MINE, vectorizers="Mine")
+    summaries = [Manifest.load(workspace).find("mine").summary for _ in range(2)]
+    assert summaries == ["First line.", "New line."]
+
+
 def test_a_bad_class_spoils_only_itself(workspace):
     others = """
 class Nameless(Vectorizer): pass

@@ -63,7 +63,8 @@ def load(source: Source) -> tuple[Classes, list[Problem]]:
 def describe(source: Source) -> Report:
     before = set(sys.modules)
     descriptions: list[Description] = []
-    files = {source.target} if source.is_file else set()
+    own = [source.target] if source.is_file else []
+    files, as_imported, lasting = set(own), stamp(own), True
     try:
         classes, problems = load(source)
         for cls in classes.values():
@@ -72,6 +73,7 @@ def describe(source: Source) -> Report:
             files.update(map(str, code.files | code.absent))
     except BaseException as error:  # a plugin may even call sys.exit()
         problems = [Problem(source.target, _explained(error, source))]
+        lasting = not isinstance(error, MemoryError | KeyboardInterrupt)
         files.update(frame.filename for frame in traceback.extract_tb(error.__traceback__))
         files.update(str(getattr(error, place, "")) for place in ("filename", "path"))
         if source.is_file:  # the cure may be a neighbour that is yet to be written
@@ -81,7 +83,10 @@ def describe(source: Source) -> Report:
         if name == root or (name not in before and _top(name) == _top(root)):
             files.add(getattr(module, "__file__", None) or source.target)
     watched = tuple(sorted(file for file in files if file.startswith("/")))
-    return Report(tuple(descriptions), tuple(problems), watched, stamp(watched))
+    stamped = stamp(watched)
+    if not lasting or stamp(own) != as_imported:  # saved again during a slow import
+        stamped = manifest.TRY_AGAIN
+    return Report(tuple(descriptions), tuple(problems), watched, stamped)
 
 
 def code_of(cls: type, source: Source | None = None) -> versions.Code:

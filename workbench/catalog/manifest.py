@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import site
 import sys
 from collections.abc import Iterable, Iterator, Mapping
@@ -14,7 +15,7 @@ from workbench.catalog import catalogue, specs
 from workbench.catalog.descriptions import FILE_READER, Choice, Description, Problem, Report, Source
 from workbench.catalog.options import Kind, Option
 from workbench.catalog.stamps import digest, stamp
-from workbench.errors import InputError, PluginError, unknown
+from workbench.errors import Crashed, InputError, PluginError, unknown
 from workbench.experiment.cache import Cache
 from workbench.isolated import Isolated
 from workbench.workspace import Workspace, expanded
@@ -26,6 +27,10 @@ REGISTERS_NOTHING = (
     "It registers nothing. Add a hook such as @hookimpl def register_vectorizers(register), "
     "or start its name with _ if it is only for other files to import."
 )
+TRY_AGAIN = "try again"
+"""As a report's stamp it matches no files, so the next load describes the source anew."""
+# Any other signal came from outside, or for lack of memory.
+_OWN_FAULTS = signal.SIGSEGV, signal.SIGABRT, signal.SIGILL, signal.SIGFPE
 
 
 @dataclass(frozen=True)
@@ -186,7 +191,10 @@ def _describe(source: Source, child: Isolated) -> Report:
     except (PluginError, TimeoutError) as error:
         files = (source.target,) if source.is_file else ()
         problem = Problem(source.target, f"While importing it: {error}")
-        return Report((), (problem,), files, stamp(files) if files else "try again")
+        killed = (
+            isinstance(error, Crashed) and error.status < 0 and -error.status not in _OWN_FAULTS
+        )
+        return Report((), (problem,), files, TRY_AGAIN if killed or not files else stamp(files))
 
 
 def _preset(
