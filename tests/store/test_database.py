@@ -81,6 +81,14 @@ def test_a_file_that_is_not_ours_to_use_is_refused_untouched(workspace, statemen
     assert workspace.database.read_bytes() == before
 
 
+def test_a_file_that_cannot_be_opened_is_named(workspace):
+    workspace.database.mkdir()
+    with closing(Reader(workspace.database)) as store:
+        for use in (store.runs, lambda: console.views(store.path)):
+            with pytest.raises(InputError, match=r"results\.db cannot be read"):
+                use()
+
+
 def test_a_reader_undoes_what_a_killed_writer_left_half_done(workspace):
     migrate(workspace)
     killed = """

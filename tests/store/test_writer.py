@@ -132,6 +132,16 @@ def test_a_result_that_cannot_be_stored_fails_its_run(send):
     assert run.status == "failed" and "cannot be stored" in run.error
 
 
+def test_such_a_result_is_kept_until_its_failure_is_stored(workspace, writer, send):
+    send(enqueue())
+    paths = [inbox.post(workspace, replace(finished(0), result={"n_test": 10**30}))]
+    with closing(sqlite3.connect(workspace.database)) as long:
+        long.execute("BEGIN")
+        long.execute("SELECT * FROM runs").fetchall()
+        assert not writer.ingest(paths)
+    assert writer.ingest(paths) and send().status == "failed"
+
+
 def test_a_long_reader_loses_nothing_and_keeps_no_other_reader_out(
     workspace, writer, send, monkeypatch
 ):

@@ -11,7 +11,7 @@ from typing import Any
 
 from workbench.errors import InputError
 from workbench.store import database
-from workbench.store.reader import open_for_reading
+from workbench.store.reader import open_for_reading, unreadable
 
 _HARMLESS_PRAGMAS = {
     "table_info", "table_xinfo", "table_list", "index_list", "index_info", "foreign_key_list",
@@ -35,19 +35,19 @@ def query(
     cancelled: threading.Event | None = None,
 ) -> Answer:
     """One statement's rows, or a page of them. No lock is held once this returns."""
-    with closing(open_for_reading(path) or database.empty()) as db:
-        db.execute("PRAGMA query_only = ON")
-        db.set_authorizer(_authorise)
-        # Calling back into Python also lets Ctrl+C through.
-        db.set_progress_handler(lambda: bool(cancelled and cancelled.is_set()), 100_000)
-        try:
+    try:
+        with closing(open_for_reading(path) or database.empty()) as db:
+            db.execute("PRAGMA query_only = ON")
+            db.set_authorizer(_authorise)
+            # Calling back into Python also lets Ctrl+C through.
+            db.set_progress_handler(lambda: bool(cancelled and cancelled.is_set()), 100_000)
             with closing(db.execute(sql)) as cursor:
                 end = None if limit is None else offset + limit
                 rows = [tuple(row) for row in islice(cursor, offset, end)]
                 columns = [column[0] for column in cursor.description or ()]
                 return Answer(columns, rows, more=cursor.fetchone() is not None)
-        except sqlite3.Error as error:
-            raise InputError(_explain(error, path)) from None
+    except sqlite3.Error as error:
+        raise InputError(_explain(error, path)) from None
 
 
 def views(path: Path) -> dict[str, list[str]]:
@@ -75,6 +75,8 @@ def _explain(error: sqlite3.Error, path: Path) -> str:
     code = getattr(error, "sqlite_errorcode", None)
     if code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_AUTH) or "cannot modify" in str(error):
         return "SQL here is read-only. To remove runs, use `workbench delete`."
+    if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_CANTOPEN):
+        return str(unreadable(path, error))
     if code == sqlite3.SQLITE_INTERRUPT:
         return "The query was cancelled."
     if str(error).startswith("no such table"):

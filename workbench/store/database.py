@@ -13,6 +13,8 @@ MIGRATIONS = sorted(
     Path(__file__).with_name("migrations").glob("*.sql"), key=lambda p: int(p.stem.split("_")[0])
 )
 VERSION = len(MIGRATIONS)
+UNFINISHED = "status IN ('queued', 'running')"
+AMONG = "run_id IN (SELECT value FROM json_each(?))"
 _APPLICATION_ID = int.from_bytes(b"wkbn")
 
 

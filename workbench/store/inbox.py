@@ -8,6 +8,9 @@ from pathlib import Path
 from workbench.store.messages import TYPES, Message, Request
 from workbench.workspace import Workspace, replacing
 
+POSTING = "posting", 1, 1
+"""The progress that a worker reports to its pool when only the result is left to post."""
+
 
 def post(workspace: Workspace, message: Message) -> Path:
     """Leave a message. Its file is gone once the database has it."""

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from workbench.errors import InputError
 from workbench.experiment.plan import METRICS, Plan, Task
 from workbench.store import database
+from workbench.store.database import AMONG, UNFINISHED
 from workbench.store.messages import Row
 from workbench.store.records import (
     ClassScore,
@@ -27,8 +28,6 @@ from workbench.store.records import (
 
 T = TypeVar("T")
 
-_UNFINISHED = "status IN ('queued', 'running')"
-_AMONG = "run_id IN (SELECT value FROM json_each(?))"
 _QUEUE_ORDER = "priority DESC, queued_at, cost, run.rowid"
 _JSON = {
     "plan",
@@ -60,6 +59,10 @@ def open_for_reading(path: Path) -> sqlite3.Connection | None:
     return None
 
 
+def unreadable(path: Path, error: sqlite3.Error) -> InputError:
+    return InputError(f"{path} cannot be read: {error}. `workbench doctor` may say why.")
+
+
 class Reader:
     """Safe to share between threads. Before the database exists, it reads as empty."""
 
@@ -85,19 +88,19 @@ class Reader:
         """These runs, or a study's, or all; in the order in which they were first asked for."""
         where, values = "1", []
         if run_ids is not None:
-            where, values = "run_id IN (SELECT value FROM json_each(?))", [json.dumps(run_ids)]
+            where, values = AMONG, [json.dumps(run_ids)]
         elif study is not None:
             where, values = "run_id IN (SELECT run_id FROM study_run WHERE study = ?)", [study]
         return self._records(Run, f"run WHERE {where} ORDER BY rowid", values)
 
     def unfinished(self) -> list[Run]:
         """In the order in which they will run."""
-        return self._records(Run, f"run WHERE {_UNFINISHED} ORDER BY {_QUEUE_ORDER}")
+        return self._records(Run, f"run WHERE {UNFINISHED} ORDER BY {_QUEUE_ORDER}")
 
     def ended(self, limit: int) -> list[Run]:
         """The latest first."""
         return self._records(
-            Run, f"run WHERE NOT {_UNFINISHED} ORDER BY finished_at DESC LIMIT ?", [limit]
+            Run, f"run WHERE NOT {UNFINISHED} ORDER BY finished_at DESC LIMIT ?", [limit]
         )
 
     def find(self, prefix: str) -> Run:
@@ -165,14 +168,14 @@ class Reader:
         """For each run: the score, training rows and test rows of each fold that has a score."""
         assert metric in METRICS
         query = f"""SELECT run_id, {metric}, n_train, n_test FROM fold
-                    WHERE {_AMONG} AND {metric} IS NOT NULL ORDER BY run_id, fold"""
+                    WHERE {AMONG} AND {metric} IS NOT NULL ORDER BY run_id, fold"""
         found: dict[str, list[tuple[float, int, int]]] = {run_id: [] for run_id in run_ids}
         for run_id, score, n_train, n_test in self._rows(query, [json.dumps(run_ids)]):
             found[run_id].append((score, n_train, n_test))
         return found
 
     def plans(self, run_ids: Sequence[str]) -> dict[str, Plan]:
-        query = f"SELECT run_id, plan FROM run_detail WHERE {_AMONG}"
+        query = f"SELECT run_id, plan FROM run_detail WHERE {AMONG}"
         rows = self._rows(query, [json.dumps(run_ids)])
         return {run_id: Plan.from_json(json.loads(plan)) for run_id, plan in rows}
 
@@ -197,7 +200,7 @@ class Reader:
         return self._records(Member, "study_run WHERE study = ? ORDER BY rowid", [study])
 
     def sites(self) -> list[SiteState]:
-        unfinished = f"SELECT count(*) FROM run WHERE {_UNFINISHED} AND site_id = site.site_id"
+        unfinished = f"SELECT count(*) FROM run WHERE {UNFINISHED} AND site_id = site.site_id"
         return self._records(SiteState, f"(SELECT *, ({unfinished}) AS unfinished FROM site)")
 
     def state(self) -> tuple[int, int]:
@@ -209,9 +212,9 @@ class Reader:
         """A site's unfinished tasks, in order."""
         rows = self._rows(
             f"""SELECT plan, attempt, (SELECT json_group_array(fold) FROM fold
-                                       WHERE run_id = run.run_id AND {_UNFINISHED})
+                                       WHERE run_id = run.run_id AND {UNFINISHED})
                 FROM run JOIN run_detail USING (run_id)
-                WHERE {_UNFINISHED} AND site_id = ? ORDER BY {_QUEUE_ORDER}""",
+                WHERE {UNFINISHED} AND site_id = ? ORDER BY {_QUEUE_ORDER}""",
             [site_id],
         )
         return [
@@ -262,6 +265,4 @@ class Reader:
             except sqlite3.DatabaseError as error:
                 if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_CORRUPT:
                     raise self._damaged(error) from error
-                raise InputError(
-                    f"{self.path} cannot be read: {error}. `workbench doctor` may say why."
-                ) from error
+                raise unreadable(self.path, error) from error

@@ -5,20 +5,20 @@ import json
 import logging
 import sqlite3
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from workbench import space
 from workbench.store import database, inbox
 from workbench.store import messages as m
+from workbench.store.database import AMONG, UNFINISHED
 from workbench.store.summary import summarise
 from workbench.text import printable
 from workbench.workspace import Workspace
 
 # A writer that waits for a long reader blocks every new reader, so it gives up and comes back.
 _PATIENCE_SECONDS = 0.05
-_UNFINISHED = "status IN ('queued', 'running')"
-_AMONG = "run_id IN (SELECT value FROM json_each(?))"
 _ITS_FAULT = sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT, sqlite3.SQLITE_TOOBIG
 log = logging.getLogger(__name__)
 
@@ -57,9 +57,7 @@ class Writer:
             for name in applied:
                 if not (self._workspace.inbox / name).exists():
                     self._db.execute("DELETE FROM applied WHERE name = ?", [name])
-            for path in paths:
-                if path.name not in applied:
-                    self._take(path)
+            faults = {path: self._take(path) for path in paths if path.name not in applied}
             self._claim()  # again, in case this process was paused in between
             self._db.execute("COMMIT")
         except sqlite3.OperationalError as error:
@@ -73,6 +71,10 @@ class Writer:
         finally:
             self._db.rollback()
         for path in paths:
+            if fault := faults.get(path):
+                log.error("%s is damaged, and is set aside", path, exc_info=fault)
+                with suppress(OSError):
+                    path.rename(self._workspace.logs / f"{path.name}.damaged")
             path.unlink(missing_ok=True)
         return True
 
@@ -83,9 +85,10 @@ class Writer:
         if generation < self._generation:
             self._db.execute("UPDATE state SET generation = ?", [self._generation])
 
-    def _take(self, path: Path) -> None:
+    def _take(self, path: Path) -> Exception | None:
+        """Apply a message, or return what is wrong with it."""
         self._db.execute("SAVEPOINT message")
-        message = None
+        message = fault = None
         try:
             self._apply(message := inbox.read(path))
             self._db.execute("INSERT INTO applied VALUES (?)", [path.name])
@@ -94,13 +97,13 @@ class Writer:
         except (ValueError, TypeError, LookupError, ArithmeticError, sqlite3.Error) as error:
             if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF not in _ITS_FAULT:
                 raise
-            log.exception("%s is damaged, and is set aside", path)
+            fault = error
             self._db.execute("ROLLBACK TO message")
             if isinstance(message, m.Finished | m.Failed):  # computing it again would not help
                 why = f"The result of fold {message.fold} cannot be stored: {error}"
                 self._apply(m.Failed(message.run_id, message.fold, message.attempt, why))
-            path.rename(self._workspace.logs / f"{path.name}.damaged")
         self._db.execute("RELEASE message")
+        return fault
 
     def _apply(self, message: m.Message) -> None:
         if isinstance(message, m.Request | m.Failed):
@@ -114,11 +117,11 @@ class Writer:
                 self._stop(run_ids, "cancelled", None, message.at)
             case m.Delete(run_ids):
                 self._stop(run_ids, "cancelled", None, message.at)
-                self._db.execute(f"DELETE FROM run WHERE {_AMONG}", [json.dumps(run_ids)])
+                self._db.execute(f"DELETE FROM run WHERE {AMONG}", [json.dumps(run_ids)])
             case m.MoveToFront(run_ids):
-                front = f"SELECT max(priority) + 1 FROM run WHERE {_UNFINISHED}"
+                front = f"SELECT max(priority) + 1 FROM run WHERE {UNFINISHED}"
                 self._db.execute(
-                    f"UPDATE run SET priority = ({front}) WHERE {_UNFINISHED} AND {_AMONG}",
+                    f"UPDATE run SET priority = ({front}) WHERE {UNFINISHED} AND {AMONG}",
                     [json.dumps(run_ids)],
                 )
             case m.Configure(site):
@@ -145,8 +148,8 @@ class Writer:
         self._db.execute(
             f"""UPDATE run SET status = 'queued', error = NULL, finished_at = NULL, priority = 0,
                                site_id = ?, attempt = ?, queued_at = ?
-                WHERE {_AMONG} AND status != 'done' AND (
-                    attempt IS NULL OR NOT {_UNFINISHED}
+                WHERE {AMONG} AND status != 'done' AND (
+                    attempt IS NULL OR NOT {UNFINISHED}
                     OR site_id IN (SELECT value FROM json_each(?)))""",
             [
                 request.site["site_id"],
@@ -159,12 +162,12 @@ class Writer:
         self._db.execute(
             f"""UPDATE fold SET status = 'queued', stage = NULL, progress = NULL
                 WHERE status != 'done'
-                AND run_id IN (SELECT run_id FROM run WHERE {_AMONG} AND attempt = ?)""",
+                AND run_id IN (SELECT run_id FROM run WHERE {AMONG} AND attempt = ?)""",
             [among, request.attempt],
         )
         self._db.execute(
             f"""UPDATE run_detail SET plan = json_set(plan, '$.time_limit', ?)
-                WHERE run_id IN (SELECT run_id FROM run WHERE {_AMONG} AND attempt = ?)""",
+                WHERE run_id IN (SELECT run_id FROM run WHERE {AMONG} AND attempt = ?)""",
             [request.time_limit, among, request.attempt],
         )
         self._reset_idle_sites(request.run_ids)
@@ -175,7 +178,7 @@ class Writer:
         for run in new.values():
             self._upsert("run", run)  # in place, so that it stays in this workspace's studies
         for table in ("run_detail", "fold", "outcome", "epoch"):
-            self._db.execute(f"DELETE FROM {table} WHERE {_AMONG}", [json.dumps(list(new))])
+            self._db.execute(f"DELETE FROM {table} WHERE {AMONG}", [json.dumps(list(new))])
             self._insert(table, (row for row in tables.get(table, ()) if row["run_id"] in new))
         for table in ("study", "study_run"):
             self._insert(table, tables.get(table, ()))
@@ -184,8 +187,8 @@ class Writer:
         """A number of workers is for the work at hand, not for next week's."""
         self._db.execute(
             f"""UPDATE site SET workers = NULL
-                WHERE site_id IN (SELECT site_id FROM run WHERE {_AMONG}) AND NOT EXISTS (
-                    SELECT 1 FROM run WHERE {_UNFINISHED} AND site_id = site.site_id)""",
+                WHERE site_id IN (SELECT site_id FROM run WHERE {AMONG}) AND NOT EXISTS (
+                    SELECT 1 FROM run WHERE {UNFINISHED} AND site_id = site.site_id)""",
             [json.dumps(run_ids)],
         )
 
@@ -193,16 +196,16 @@ class Writer:
         among = json.dumps(run_ids)
         self._db.execute(
             f"""UPDATE run SET status = ?, error = ?, finished_at = ?
-                WHERE {_UNFINISHED} AND {_AMONG}""",
+                WHERE {UNFINISHED} AND {AMONG}""",
             [status, error, at, among],
         )
         self._db.execute(
-            f"UPDATE fold SET status = 'cancelled' WHERE {_UNFINISHED} AND {_AMONG}", [among]
+            f"UPDATE fold SET status = 'cancelled' WHERE {UNFINISHED} AND {AMONG}", [among]
         )
         self._reset_idle_sites(run_ids)
 
     def _is_expected(self, event: m.Event) -> bool:
-        query = f"""SELECT 1 FROM fold WHERE run_id = ?1 AND fold = ?2 AND {_UNFINISHED}
+        query = f"""SELECT 1 FROM fold WHERE run_id = ?1 AND fold = ?2 AND {UNFINISHED}
                     AND (SELECT attempt FROM run WHERE run_id = ?1) = ?3"""
         return self._has(query, [event.run_id, event.fold, event.attempt])
 
