@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from importlib import import_module
-from typing import Any, ClassVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 from textual import events
 from textual.app import App, SystemCommand
 from textual.screen import Screen
+from textual.widgets import Input
 
 from workbench.client import Client
 from workbench.experiment.study import Study
@@ -24,6 +25,9 @@ from workbench.tui.link import Frames, Link
 from workbench.tui.pages.page import TABS, Page
 from workbench.tui.stock import Stock
 from workbench.tui.watcher import Changed, Pulse, Watcher
+
+if TYPE_CHECKING:
+    from workbench.studies.definition import Advice
 
 _GLANCE_SECONDS = 1.0
 _WARM_UP_SECONDS = 0.5
@@ -59,6 +63,8 @@ class Workbench(App[Exception | None]):
         """The runs that were last asked for here."""
         self.compared: Sequence[str] = ()
         """The runs that are selected under Results. With none, Compare takes all."""
+        self.advice: Sequence[str] = ()
+        """The paragraphs in which the last study such as `recommend` ended."""
         self._study = study
         self._watcher = Watcher(client, self.post_message)
         self._following = False
@@ -91,8 +97,9 @@ class Workbench(App[Exception | None]):
             await off_thread(import_module, f"workbench.tui.pages.{mode}")
             await self._init_mode(mode)
             await cast("Page[Any]", self.get_screen_stack(mode)[0]).rehearse()
-        for module in ("pages.run", "study.forms"):
-            await off_thread(import_module, f"workbench.tui.{module}")
+        for module in ("textual_plotext", "workbench.tui.pages.run", "workbench.tui.study.forms"):
+            await KEYBOARD.pause(_WARM_UP_SECONDS)
+            await off_thread(import_module, module)
 
     def on_unmount(self) -> None:
         self._watcher.stopped.set()
@@ -132,7 +139,7 @@ class Workbench(App[Exception | None]):
         if (page := self._show_header()) and page.REST_SECONDS and page.is_current:
             page.reload(urgent=False)
         if self._following and before.counts != self.pulse.counts:
-            self.run_worker(self._follow(), group="follow", exclusive=True)
+            self._follow()
 
     async def action_go(self, mode: str) -> None:
         self._following = self._following and mode == "live"
@@ -145,34 +152,45 @@ class Workbench(App[Exception | None]):
 
         await self.push_screen(RunPage(run, section))
 
-    def queue(self, study: Study, placement: Placement | None = None) -> None:
-        """Queue the study, watch it under Live, and end on its results."""
-        self.run_worker(self._queue(study, placement))
+    def queue(
+        self, study: Study, placement: Placement | None = None, terms: "Advice | None" = None
+    ) -> None:
+        """Queue the study, watch it under Live, and end on its results and any advice."""
+        self.run_worker(self._queue(study, placement or Placement(), terms))
 
-    async def _queue(self, study: Study, placement: Placement | None) -> None:
-        def submit(progress: Progress) -> tuple[list[str], Sequence[str]]:
-            planned = self.client.plan(study, progress)
-            progress("Queueing", 0, 0)
-            self.client.settle(self.client.submit(planned, placement))
-            return planned.run_ids, planned.skipped
+    async def _queue(self, study: Study, placement: Placement, terms: "Advice | None") -> None:
+        from workbench.tui.study.submission import Submission
 
-        asked_on = self.screen
+        asked_on, submission = self.screen, Submission(self.client, study, placement, terms)
         try:
             with self.busy("Planning") as progress:
-                self.queued, skipped = await off_thread(submit, progress)
-                self.compared = self.queued
+                planned = await off_thread(submission.submit, progress)
         except EXPECTED as error:
             self.notify(str(error), title="Nothing was queued", severity="error", timeout=20)
             return
-        for reason in skipped[:3]:
+        self.queued = self.compared = planned.run_ids
+        for reason in planned.skipped[:3]:
             self.notify(reason, title="Skipped", severity="warning")
         if self.screen is asked_on:
             await self.action_go("live")
             self._following = True
-            await self._follow()
+            self._follow()
         else:
             self.notify(f"Queued {counted(len(self.queued), 'run')}.")
+        if terms:
+            self._advise(partial(submission.advise, planned, terms))
 
+    @background
+    async def _advise(self, advise: Callable[[], Sequence[str]]) -> None:
+        self.advice = await off_thread(advise)
+        watching = self.current_mode in ("live", "results") and len(self.screen_stack) == 1
+        if watching and not isinstance(self.focused, Input):
+            await self.action_go("results")
+            await self.run_action("advice", self.screen)
+        else:
+            self.notify("The advice is ready: press a under Results (4).", timeout=20)
+
+    @background
     async def _follow(self) -> None:
         runs = await off_thread(self.client.store.runs, self.queued)
         if self._following and all(run.ended for run in runs):

@@ -89,3 +89,33 @@ async def test_a_built_in_study_is_narrowed_to_the_picked_data(finished):
         await user.press("enter")
         runs = len(studies.load("learning-curve", ["tickets"]).recipes)
         await user.sees(f"{runs} runs, 0 already done", "workbench run learning-curve -d tickets")
+
+
+ADVISED = """
+evaluator = "softmax"
+protocol = "cv:folds=3"
+rows = [
+    { label = "plain", vectorizer = "length" },
+    { label = "words", vectorizer = "hashed" },
+    { label = "endless", vectorizer = "letters", evaluator = "softmax:gated=true" },
+]
+advice = { seconds = 1, always = ["plain", "words"] }
+"""
+
+
+async def test_a_study_with_advice_keeps_its_budget_and_ends_in_it(empty, tmp_path, sql):
+    (empty.home / "gate").touch()
+    path = tmp_path / "advised.toml"
+    path.write_text(ADVISED)
+    async with opened(empty) as user:
+        await user.press("space", "b", "G", "enter")
+        await user.paste(str(path))
+        await user.sees("It ends in advice")
+        await user.pilot.press("enter")
+        await user.sees("─ Advice ─", "The best is words", "Out of time for: endless.")
+        [(best,)] = sql(empty, "SELECT run_id FROM results WHERE vectorizer = 'hashed'")
+        await user.sees(f"workbench export {best}")
+        await user.press("escape")
+        await user.sees("Just queued", "a Advice")
+        await user.press("a")
+        await user.sees("The best is words")

@@ -27,9 +27,9 @@ def _completed(typed: str) -> str | None:
     try:
         folder = Path(typed.removesuffix(start)).expanduser()
         found = min(path for path in folder.iterdir() if path.name.startswith(start))
+        rest = found.name.removeprefix(start) + "/" * found.is_dir()
     except (OSError, ValueError, RuntimeError):
         return None
-    rest = found.name.removeprefix(start) + "/" * found.is_dir()
     return typed + rest if printable(rest) == rest else None
 
 

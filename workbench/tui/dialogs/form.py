@@ -46,7 +46,7 @@ class Form(Dialog[T]):
     ) -> None:
         """`check` runs off the UI thread. It gives the result and a line about it, or raises."""
         super().__init__(title)
-        self._check = check
+        self._check, self._accepting = check, False
         self._help = {field.name: field.help for field in fields}
         self.fields = {field.name: _widget(field) for field in fields}
         self._untouched = {field.name: field.value for field in fields}
@@ -88,10 +88,18 @@ class Form(Dialog[T]):
         if not await self._checked() and self.values == self._untouched:
             self.judge("", good=True)  # nobody has made a mistake yet
 
+    def accept(self) -> None:
+        if not self._accepting:  # a second Enter would add or write the same again
+            self._accepting = True
+            self._accept()
+
     @background
-    async def accept(self) -> None:
-        if found := await self._checked():
-            await self.accepted(found[0])
+    async def _accept(self) -> None:
+        try:
+            if found := await self._checked():
+                await self.accepted(found[0])
+        finally:
+            self._accepting = False
 
     async def accepted(self, result: T) -> None:
         self.dismiss(result)

@@ -15,9 +15,9 @@ from workbench.store.records import Run
 from workbench.tui.keys import key
 from workbench.tui.pages.documents import DocumentsPage
 from workbench.tui.pages.page import EXPORT, SCROLL
-from workbench.tui.pages.steering import OPEN, RunsPage
+from workbench.tui.pages.steering import MISTAKES, OPEN, RunsPage
 from workbench.tui.theme import BOLD, DIM, GOOD, WARN
-from workbench.tui.widgets.cells import Cell, text
+from workbench.tui.widgets.cells import Cell, heading, text
 from workbench.tui.widgets.documents import CHARACTERS
 from workbench.tui.widgets.grid import Grid
 from workbench.tui.widgets.panel import Reading, facts
@@ -46,7 +46,7 @@ class ComparePage(RunsPage[Verdict]):
     REST_SECONDS = 1.0
     BINDINGS: ClassVar = [
         OPEN,
-        key("m", "open('Mistakes')", "Mistakes", "Read the documents that the run got wrong"),
+        MISTAKES,
         key("d", "disagreements", "Disagreements", "Read where the run and the best differ"),
         *EXPORT,
         SCROLL,
@@ -95,7 +95,7 @@ class ComparePage(RunsPage[Verdict]):
         if ranking := self._verdict.comparison.ranking:
             table = verdicts.ranking_table(ranking)
             ranks = facts((rank, name) for name, rank in table.rows[:50])
-            panel.show(*blocks, text(("\nMean rank", "bold blue"), f"  {table.caption}"), ranks)
+            panel.show(*blocks, heading("Mean rank") + text(f"  {table.caption}"), ranks)
         else:
             panel.show(*blocks)
 

@@ -18,7 +18,7 @@ from workbench.tui.pages.documents import DocumentsPage
 from workbench.tui.pages.page import FILTER, SCROLL, Page
 from workbench.tui.study.offer import offered
 from workbench.tui.theme import ACCENT, BAD, BOLD, DIM, GOOD, WARN
-from workbench.tui.widgets.cells import text
+from workbench.tui.widgets.cells import heading, text
 from workbench.tui.widgets.documents import CHARACTERS
 from workbench.tui.widgets.grid import Grid
 from workbench.tui.widgets.panel import Reading
@@ -56,9 +56,6 @@ class DatasetsPage(Page[tuple[Sequence[Entry], Sequence[Entry]]]):
     def body(self) -> ComposeResult:
         yield Horizontal(self._grid, Reading())
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return not (action == "open" and self._filtered)
-
     def read(self) -> tuple[Sequence[Entry], Sequence[Entry]]:
         order = offered(self.client.workspace, self.client.manifest(), "dataset")
         entries = {entry.name: entry for entry in datasets.entries(self.client)}
@@ -94,10 +91,10 @@ class DatasetsPage(Page[tuple[Sequence[Entry], Sequence[Entry]]]):
         if overview := self._overviews.get(entry.name):
             sections = overview.sections(min(max(width, 40), _WIDEST))
             first = {"Figures": overview.sections(_WIDEST)["Figures"], "Audit": sections["Audit"]}
-            for heading, lines in (first | sections | first).items():
+            for title, lines in (first | sections | first).items():
                 body = text("\n".join(lines))
                 body.highlight_regex("[█•]+", ACCENT)
-                blocks += [text((f"\n{heading}", "bold blue")), body]
+                blocks += [heading(title), body]
         elif entry.name in self._files:
             blocks.append(text("\nA file for plugins to use. Press f to fetch it."))
         else:
@@ -109,7 +106,7 @@ class DatasetsPage(Page[tuple[Sequence[Entry], Sequence[Entry]]]):
     def _dataset(self) -> str | None:
         return None if self._grid.key in self._files else self._grid.key
 
-    def action_open(self) -> None:
+    async def action_open(self) -> None:
         if self._dataset:
             self._inspect(self._dataset)
 

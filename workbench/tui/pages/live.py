@@ -10,7 +10,7 @@ from textual.containers import Horizontal
 
 from workbench.analysis.matrix import short
 from workbench.store.records import Run
-from workbench.tui.keys import key
+from workbench.tui.pages.page import CURVES
 from workbench.tui.pages.steering import CANCEL, MARK, OPEN, RunsPage
 from workbench.tui.theme import DIM
 from workbench.tui.widgets import runs as shown
@@ -21,6 +21,16 @@ from workbench.tui.widgets.grid import Grid
 from workbench.tui.widgets.sheet import Column, Row, Sheet
 
 _LISTED, _OVERLAID = len(ascii_uppercase), 6
+_COLUMNS = [
+    Column(width=3),
+    Column("data set", least=10),
+    Column("method", least=10),
+    Column("folds", width=12, optional=1),
+    Column("stage", width=16, least=16),
+    Column("epoch", right=True, optional=3),
+    Column("latest", right=True, optional=2),
+    Column("score", right=True, width=9),
+]
 
 
 @dataclass(frozen=True)
@@ -45,8 +55,7 @@ class LivePage(RunsPage[Scene]):
     REST_SECONDS = 0.05
     BINDINGS: ClassVar = [
         OPEN,
-        key("v", "measure", "Value", "Show accuracy, macro-F1, the validation score or the loss"),
-        key("x", "across", "Epochs/seconds", "Plot over epochs or over seconds of training"),
+        *CURVES,
         MARK,
         CANCEL,
     ]
@@ -178,15 +187,3 @@ class LivePage(RunsPage[Scene]):
     def action_across(self) -> None:
         self._by_seconds = not self._by_seconds
         self.reload()
-
-
-_COLUMNS = [
-    Column(width=3),
-    Column("data set", least=10),
-    Column("method", least=10),
-    Column("folds", width=12, optional=1),
-    Column("stage", width=16, least=16),
-    Column("epoch", right=True, optional=3),
-    Column("latest", right=True, optional=2),
-    Column("score", right=True, width=9),
-]

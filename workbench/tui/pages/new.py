@@ -109,6 +109,9 @@ class NewPage(Page[Checked]):
                 self.words = ""
                 self.reload()
 
+    def on_resize(self) -> None:
+        self.call_later(self._describe)  # by then the page knows whether it is tall
+
     def on_grid_moved(self, event: Grid.Moved) -> None:
         if event.grid is self._picker:
             self._describe()
@@ -129,7 +132,7 @@ class NewPage(Page[Checked]):
     def action_aside(self, step: int) -> None:
         (self.focus_next if step > 0 else self.focus_previous)()
 
-    def action_open(self) -> None:
+    async def action_open(self) -> None:
         self._focused.toggle()
         self.reload()
 
@@ -200,12 +203,16 @@ class NewPage(Page[Checked]):
     async def action_studies(self) -> None:
         from workbench import studies
         from workbench.tui.dialogs.dialog import Choose
-        from workbench.tui.study.launching import study_form
+        from workbench.tui.study.launching import Written, study_form
 
         async def narrow(name: str | None) -> None:
             if name is not None:
                 form = study_form(self.client, name, known[name], self.draft.picked["dataset"])
-                await self.app.push_screen(form, self._queue)
+                await self.app.push_screen(form, queue)
+
+        def queue(written: Written | None) -> None:
+            if written:
+                self.workbench.queue(written[0], self._settings.placement, terms=written[1])
 
         known = await off_thread(studies.built_in) | {"": "A TOML file, such as one saved here."}
         names = sorted(known, key=lambda name: name != "recommend")

@@ -50,6 +50,10 @@ EXPORT = [
     key("y", "copy", "Copy", "Copy the table to your own clipboard, through the terminal"),
     key("w", "save", "Save", "Write the table to a file"),
 ]
+CURVES = [
+    key("v", "measure", "Value", "Show accuracy, macro-F1, the validation score or the loss"),
+    key("x", "across", "Epochs/seconds", "Plot over epochs or over seconds of training"),
+]
 _HELP, _QUIT = key("question_mark,f1", "help", "Help"), key("q", "app.quit", "Quit")
 _EVERYWHERE = {
     "1 to 8": "Go to a screen",
@@ -171,6 +175,9 @@ class Page(Screen[None], Generic[State]):
         always = [bars.hint(b) for b in (_HELP, _QUIT) if "q" in usable]
         self._keys.show([bars.hint(binding) for binding in own], always)
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return not (action == "open" and self._filtered)
+
     def commands(self) -> Iterator[Binding]:
         """This page's own keys that can be used now."""
         for binding in cast(Sequence[Binding], self.BINDINGS):
@@ -247,7 +254,7 @@ class Page(Screen[None], Generic[State]):
         if len(self.app.screen_stack) > 1:
             self.dismiss()
 
-    def action_open(self) -> None:
+    async def action_open(self) -> None:
         """Enter, on a table's row."""
 
     async def action_help(self) -> None:

@@ -20,7 +20,7 @@ from workbench.tui.widgets.panel import Reading, facts
 from workbench.tui.widgets.sheet import Column, Row, Sheet
 
 _COLUMNS = [Column("name", least=12), Column("kind"), Column("source", least=9, optional=1)]
-_KINDS = [*FLAGS][1:] + [*FLAGS][:1]
+_KINDS = sorted(FLAGS, key=lambda kind: kind == "dataset")
 
 
 class PluginsPage(Page[Manifest]):

@@ -15,13 +15,14 @@ from workbench.analysis.tables import Table
 from workbench.store.records import Run
 from workbench.text import counted, matcher
 from workbench.tui.background import KEYBOARD, background, off_thread
-from workbench.tui.dialogs.dialog import Choose
+from workbench.tui.dialogs.dialog import Choose, Notice
 from workbench.tui.keys import key
 from workbench.tui.pages.page import EXPORT, FILTER
-from workbench.tui.pages.steering import DELETE, MARK, OPEN, RunsPage
+from workbench.tui.pages.steering import DELETE, MARK, MISTAKES, OPEN, RunsPage
 from workbench.tui.theme import BAD, DIM
 from workbench.tui.widgets import heat
 from workbench.tui.widgets import runs as shown
+from workbench.tui.widgets.cells import text
 from workbench.tui.widgets.grid import Grid
 from workbench.tui.widgets.panel import Prose
 from workbench.tui.widgets.sheet import Sheet
@@ -82,7 +83,8 @@ class ResultsPage(RunsPage[Board]):
     REST_SECONDS = 0.3
     BINDINGS: ClassVar = [
         OPEN,
-        key("m", "open('Mistakes')", "Mistakes", "Read the documents that the run got wrong"),
+        MISTAKES,
+        key("a", "advice", "Advice", "Read what the last recommend study advised"),
         FILTER,
         key("v", "value", "Value", "Show another metric, a time or memory"),
         key("r", "axis('rows')", "Rows", "Choose what the rows are"),
@@ -96,7 +98,8 @@ class ResultsPage(RunsPage[Board]):
 
     def __init__(self) -> None:
         super().__init__()
-        self._view, self._queued = View(), self.workbench.queued[:0]
+        self._view = View()
+        self._queued: Sequence[str] = ()
         self._board: Board | None = None
         self._loaded: tuple[Hashable, Sequence[Run]] = None, ()
         self._ranked: Hashable = None
@@ -118,6 +121,11 @@ class ResultsPage(RunsPage[Board]):
             narrowed = self.words or self._view.scope != _ALL
             selected = self.marked() or (self._board.matrix.cells.values() if narrowed else ())
             self.workbench.compared = [run.run_id for run in selected]
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "advice":
+            return bool(self.workbench.advice)
+        return super().check_action(action, parameters)
 
     def read(self) -> Board:
         store, view, matches = self.client.store, self._view, matcher(self.words)
@@ -209,6 +217,9 @@ class ResultsPage(RunsPage[Board]):
                 self.reload()
 
         await self.app.push_screen(Choose(title, choices, getattr(self._view, field)), change)
+
+    async def action_advice(self) -> None:
+        await self.app.push_screen(Notice("Advice", text("\n\n".join(self.workbench.advice))))
 
     async def action_axis(self, which: str) -> None:
         await self._choose(which.capitalize(), which, [(axis, axis, "") for axis in AXES])

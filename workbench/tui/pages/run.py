@@ -10,7 +10,7 @@ from workbench.analysis.tables import Table
 from workbench.client.inspection import Inspection
 from workbench.store.records import Run
 from workbench.tui.keys import key
-from workbench.tui.pages.page import EXPORT, FILTER, Page
+from workbench.tui.pages.page import CURVES, EXPORT, FILTER, Page
 from workbench.tui.theme import BOLD, DIM
 from workbench.tui.widgets import runs as shown
 from workbench.tui.widgets.bars import Bar, Item, tab
@@ -34,8 +34,7 @@ class RunPage(Page[Callable[[], None]]):
         key("enter", "open", "Documents", "List the mistakes of this cell"),
         key("m", "section('Mistakes')", "Mistakes", "Read the documents that it got wrong"),
         key("l", "section('Log')", "Log", "Read the log or traceback"),
-        key("v", "measure", "Value", "Show accuracy, macro-F1, the validation score or the loss"),
-        key("x", "across", "Epochs/seconds", "Plot over epochs or over seconds of training"),
+        *CURVES,
         key("p", "app.focus_next", "Panel", "Go to the other panel, to scroll it"),
         FILTER,
         *EXPORT,
@@ -105,7 +104,7 @@ class RunPage(Page[Callable[[], None]]):
         names = list(SECTIONS)
         await self.action_section(names[(names.index(self._name_shown) + step) % len(names)])
 
-    async def action_open(self) -> None:  # type: ignore[override]
+    async def action_open(self) -> None:
         if isinstance(self._section, Classes) and (pair := self._section.pair):
             await self.action_section("Mistakes")
             self.query_one(Mistakes).pair = pair

@@ -29,6 +29,7 @@ from workbench.workspace import replacing
 
 PAGE = 500
 _REMEMBERED = 100
+_SLOW_SECONDS = 3.0
 _EXPORTED = 1_000_000
 
 
@@ -122,8 +123,9 @@ class SqlPage(Page[dict[str, list[str]]]):
             span = counted(len(answer.rows), "row")
             if offset or answer.more:
                 span = f"Rows {offset + 1:,} to {offset + len(answer.rows):,}"
-            slow = f", in {duration(took)}" if (took := time.monotonic() - started) > 3 else ""
-            outcome.say((f"{span}{slow}.{' Press n for more.' * answer.more}", DIM))
+            took = time.monotonic() - started
+            slow = f" It took {duration(took)}." * (took > _SLOW_SECONDS)
+            outcome.say((f"{span}.{slow}{' Press n for more.' * answer.more}", DIM))
         self._cancel, self._sql, self._offset, self._last = None, sql, offset, answer
         self._answer.empty, self._answer.steered = "", False
         self._answer.show(sheet)
@@ -157,7 +159,7 @@ class SqlPage(Page[dict[str, list[str]]]):
             self._editor.text = printable(sql)
             self._start(self._editor.text, 0)
 
-    async def action_open(self) -> None:  # type: ignore[override]
+    async def action_open(self) -> None:
         if self.focused is self._schema and self._schema.key:
             view, column = self._schema.key
             if column:
@@ -189,8 +191,8 @@ class SqlPage(Page[dict[str, list[str]]]):
 
 
 def _recall(path: Path) -> Sequence[str]:
-    with suppress(OSError, ValueError):
-        return json.loads(path.read_text())
+    with suppress(OSError, ValueError, TypeError):
+        return [sql for sql in json.loads(path.read_text()) if isinstance(sql, str)]
     return []
 
 

@@ -15,6 +15,7 @@ from workbench.tui.widgets.grid import Grid
 State = TypeVar("State")
 
 OPEN = key("enter", "open", "Open", "Open the run")
+MISTAKES = key("m", "open('Mistakes')", "Mistakes", "Read the documents that the run got wrong")
 MARK = key("space", "mark", "Mark", "Mark or unmark the row, to act on several")
 CANCEL = key("c", "cancel", "Cancel", "Cancel the run; its finished folds are kept")
 DELETE = key("d,delete", "delete", "Delete", "Delete the run, with its results")
@@ -31,9 +32,6 @@ class RunsPage(Page[State]):
     def chosen(self) -> Sequence[Run]:
         run = self.current()
         return self.marked() or ([run] if run else [])
-
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return not (action == "open" and self._filtered)
 
     def request(self, post: Callable[[], object], said: str) -> None:
         async def send() -> None:
@@ -55,7 +53,7 @@ class RunsPage(Page[State]):
         else:
             self.notify("That does not apply to a run in this state.", severity="warning")
 
-    async def action_open(self, section: str = "Summary") -> None:  # type: ignore[override]
+    async def action_open(self, section: str = "Summary") -> None:
         if run := self.current():
             await self.workbench.open_run(run, section)
 

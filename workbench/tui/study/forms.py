@@ -11,6 +11,7 @@ from workbench.experiment.plan import METRICS
 from workbench.tui.dialogs.files import Paths
 from workbench.tui.dialogs.form import Field, Form, Values
 from workbench.tui.study.draft import Draft
+from workbench.tui.widgets.about import default
 
 _EXAMPLES = {
     "dataset": "A name or a path, with options: reviews.csv:text=body,label=stars",
@@ -93,10 +94,6 @@ def workers_form(workers: int | None) -> Form[int]:
 def _workers(workers: int | None) -> Field:
     every = "all the cores that you may use"
     return Field("workers", str(workers or ""), "How many folds run at a time.", placeholder=every)
-
-
-def default(option: Option) -> str:
-    return "required" if option.required else option.write(option.default)
 
 
 def _field(option: Option, written: str) -> Field:

@@ -6,12 +6,13 @@ from typing import ClassVar
 
 from rich.console import RenderableType
 
-from workbench import studies
 from workbench.analysis.matrix import short
 from workbench.client import Client
 from workbench.client.estimates import planned_time
 from workbench.experiment.planning import PlannedStudy
 from workbench.experiment.study import Study
+from workbench.studies import loading
+from workbench.studies.definition import Advice
 from workbench.text import counted, duration
 from workbench.tui.dialogs.dialog import Notice
 from workbench.tui.dialogs.files import Paths
@@ -21,6 +22,8 @@ from workbench.tui.study.draft import outlook
 from workbench.tui.theme import BOLD, DIM, GOOD, WARN
 from workbench.tui.widgets.cells import Cell, text
 from workbench.tui.widgets.panel import facts
+
+Written = tuple[Study, Advice | None]
 
 _LISTED = 200
 
@@ -55,18 +58,20 @@ def preview(client: Client, planned: PlannedStudy) -> Sequence[RenderableType]:
     ]
 
 
-def study_form(client: Client, name: str, summary: str, datasets: Sequence[str]) -> Form[Study]:
-    def check(values: Values) -> tuple[Study, str]:
+def study_form(client: Client, name: str, summary: str, datasets: Sequence[str]) -> Form[Written]:
+    def check(values: Values) -> tuple[Written, str]:
         try:
             chosen = shlex.split(values["data sets"])
         except ValueError:
             chosen = [values["data sets"]]
-        study = studies.load(values["study"], chosen)
+        definition = loading.read(values["study"], chosen)
+        study, terms = loading.runs_of(definition), definition.advice
         found = outlook(client, client.manifest(), study)
         command = shlex.join(
             ["workbench", "run", values["study"], *(w for d in chosen for w in ("-d", d))]
         )
-        return study, f"{found}\n$ {command}"
+        limit = f" It ends in advice, with a budget of {duration(terms.seconds)}." if terms else ""
+        return (study, terms), f"{found}{limit}\n$ {command}"
 
     fields = [
         Field("study", name, summary, placeholder="study.toml", suggester=Paths()),

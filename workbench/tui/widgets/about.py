@@ -3,9 +3,14 @@
 from rich.console import RenderableType
 
 from workbench.catalog.descriptions import Description
+from workbench.catalog.options import Option
 from workbench.tui.theme import ACCENT, BOLD, DIM, WARN
 from workbench.tui.widgets.cells import Cell, text
 from workbench.tui.widgets.panel import facts
+
+
+def default(option: Option) -> str:
+    return "required" if option.required else option.write(option.default)
 
 
 def about(description: Description) -> list[RenderableType]:
@@ -14,13 +19,7 @@ def about(description: Description) -> list[RenderableType]:
         for part in description.help.split("\n\n")[1:]
     ]
     options: list[tuple[Cell, Cell]] = [
-        (
-            (name, ACCENT),
-            [
-                ("required" if option.required else option.write(option.default), BOLD),
-                (f"  {option.help}", DIM),
-            ],
-        )
+        ((name, ACCENT), [(default(option), BOLD), (f"  {option.help}", DIM)])
         for name, option in description.options.items()
     ]
     blocks: list[RenderableType] = [text((description.summary, BOLD))]

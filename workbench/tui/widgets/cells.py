@@ -36,6 +36,10 @@ def text(*cells: Cell) -> Text:
     return Text.assemble(*((printable(part), style) for c in cells for part, style in spans(c)))
 
 
+def heading(title: str) -> Text:
+    return text((f"\n{title}", "bold blue"))
+
+
 def segments(cell: Cell, room: int, base: Style) -> Iterator[Segment]:
     """One line of at most `room` cells, cut with an ellipsis."""
     cut = width(cell) > room

@@ -14,7 +14,7 @@ from workbench.client.inspection import Facts, Inspection
 from workbench.text import counted, matcher
 from workbench.tui import theme
 from workbench.tui.theme import BAD, BOLD, DIM, GOOD, WARN
-from workbench.tui.widgets.cells import Cell, text
+from workbench.tui.widgets.cells import Cell, heading, text
 from workbench.tui.widgets.chart import Chart, Curve
 from workbench.tui.widgets.curves import MEASURES, History
 from workbench.tui.widgets.documents import CHARACTERS, Documents, listing
@@ -52,9 +52,6 @@ class Summary(Section):
                 head, newline, rest = value.partition("\n")
                 style = BAD if name == "error" else BOLD if name == found.run.metric else first
                 yield f"{name:17}", [(head + newline, style), (rest, DIM if first else "")]
-
-        def heading(title: str) -> RenderableType:
-            return text((f"\n{title}", "bold blue"))
 
         blocks: list[RenderableType] = [facts(styled(found.summary()))]
         if warnings := found.warnings():
