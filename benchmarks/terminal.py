@@ -8,6 +8,7 @@ import sysconfig
 import termios
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import pyte
@@ -66,6 +67,14 @@ class Terminal:
             self.chunks.append((time.time(), os.read(self._master, 1 << 16)))
             count += len(self.chunks[-1][1])
         return count
+
+    def wait(self, seconds: float) -> int:
+        """The exit status. Output is read meanwhile: a full terminal would block the app."""
+        deadline = time.monotonic() + seconds
+        with suppress(OSError):  # the app has closed its side
+            while self.process.poll() is None and time.monotonic() < deadline:
+                self.listen(0.05)
+        return self.process.wait(max(deadline - time.monotonic(), 0))
 
     def frames(self) -> Iterator[tuple[float, str]]:
         """The screen after each chunk that has not been looked at yet, and when it came."""

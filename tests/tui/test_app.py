@@ -39,17 +39,16 @@ async def test_no_key_breaks_an_empty_screen(empty):
         for digit in EMPTY_STATES:
             await user.press(digit)
             own = {binding.key.partition(",")[0] for binding in user.app.screen.commands()}
-            for key in sorted(own - {"p"} | {"enter", "down", "right", "G"}):
+            # Moving comes last: further down are data sets that `f` would download.
+            for key in [*sorted(own - {"p"} | {"enter"}), "down", "right", "G"]:
                 await user.press(key, "escape")
                 assert user.app.is_running and len(user.app.screen_stack) == 1, (digit, key)
 
 
 async def test_the_palette_runs_a_screens_own_commands(finished):
     async with opened(finished) as user:
-        await user.press("4")
-        await user.pilot.press("colon", *"wrong")
+        await user.press("4", "colon", *"wrong")
         await user.sees("Mistakes: read the documents that the run got wrong")
-        await user.settle()
         await user.press("enter")
         await user.sees("The most confident first")
 

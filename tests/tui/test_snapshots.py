@@ -1,5 +1,6 @@
 """Every screen as text. After a change that is meant: `pytest tests/tui --snapshot-update`."""
 
+import math
 import shutil
 import sqlite3
 from contextlib import closing
@@ -11,7 +12,8 @@ import pytest
 
 from tests.tui.user import opened
 from workbench.client import Client, RunnerState
-from workbench.tui.pages import forecast
+from workbench.tui.pages import forecast, sql
+from workbench.tui.study import draft
 
 # All that differs between machines is replaced, and the last two runs are turned back in time.
 STAGING = """
@@ -80,6 +82,9 @@ def staged(finished, tmp_path, monkeypatch):
     client.runners = lambda: [RunnerState(client.site, True, True, 2, 2, False)]
     estimate = SimpleNamespace(by_run={"abcdef000005": 12, "abcdef000006": 30})
     monkeypatch.setattr(forecast, "queued_time", lambda *_: estimate)
+    # New gives a time once any test has planned its study, and SQL once a query was slow.
+    monkeypatch.setattr(draft, "planned_time", lambda *_: SimpleNamespace(seconds=None))
+    monkeypatch.setattr(sql, "_SLOW_SECONDS", math.inf)
     client.isolated._workspace = replace(finished, borrowed=path)
     return client
 

@@ -81,7 +81,7 @@ def test_users_codes_never_reach_the_terminal_and_copying_does(hostile):
             terminal.type(keys)
             terminal.expect(shown)
         terminal.type("\x03")
-        assert terminal.process.wait(PATIENCE_SECONDS) == 0
+        assert terminal.wait(PATIENCE_SECONDS) == 0
     sent = output(terminal)
     assert not any(code in sent for code in (b"\x1b]0;", b"\x1b[2J", "\u202e".encode()))
     [copied] = re.findall(rb"\x1b]52;c;([^\x07]+)", sent)

@@ -4,6 +4,7 @@ import asyncio
 import re
 import time
 from contextlib import asynccontextmanager
+from unittest.mock import Mock
 
 from textual import events
 
@@ -21,6 +22,8 @@ def study(datasets=("tickets",), vectorizers=("hashed",), evaluators=("softmax",
 class User:
     def __init__(self, pilot):
         self.pilot, self.app = pilot, pilot.app
+        # A notice leaves the screen after a time, which a test cannot be sure to meet.
+        self._told = self.app.notify = Mock(wraps=self.app.notify)
 
     @property
     def screen(self):
@@ -37,16 +40,17 @@ class User:
 
     async def settle(self):
         """Until the app has read and drawn all that it means to."""
+        await self.until(self._at_rest)
 
-        def working():
-            return any(not worker.is_finished for worker in self.app.workers)
-
-        while True:
-            await self.until(lambda: not working())
-            await self.pilot.pause(0.01)
-            await self.pilot.pause(0)
-            if not working():
-                return
+    def _at_rest(self):
+        """Textual's own waits go by the clock, and on a loaded machine they end too soon."""
+        app, screen = self.app, self.app.screen
+        queues = [node._message_queue for node in (app, *app._registry) if node.is_running]
+        return (
+            all(worker.is_finished for worker in app.workers)
+            and all(queue.empty() and queue.ready_event._waiters for queue in queues)
+            and not (screen._layout_required or screen._dirty_widgets or screen._callbacks)
+        )
 
     async def sees(self, *phrases):
         await self.until(lambda: all(phrase in self.screen for phrase in phrases))
@@ -55,7 +59,7 @@ class User:
         return await self.until(lambda: re.search(pattern, self.screen))
 
     async def is_told(self, phrase):
-        await self.until(lambda: any(phrase in each.message for each in self.app._notifications))
+        await self.until(lambda: any(phrase in call.args[0] for call in self._told.call_args_list))
 
     async def until(self, condition):
         deadline, pause = time.monotonic() + PATIENCE_SECONDS, 0.005
@@ -69,7 +73,7 @@ class User:
         for _ in range(40):
             if name == self.app.focused.key or self._row.startswith(name):
                 return
-            await self.pilot.press("down")
+            await self.press("down")
         raise AssertionError(self.screen)
 
     @property

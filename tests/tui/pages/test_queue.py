@@ -8,7 +8,7 @@ async def test_watching_and_steering_runs(empty, sql):
         return sql(empty, "SELECT status FROM runs WHERE vectorizer = ?", vectorizer)
 
     (empty.home / "gate").touch()
-    async with opened(empty, (160, 40)) as user:
+    async with opened(empty, (260, 40)) as user:  # room for any host's name
         with Client(empty) as other:  # as from another terminal
             for name in ("hashed", "letters", "length"):
                 planned = other.plan(study(vectorizers=[name], evaluators=["softmax:gated=true"]))
