@@ -49,18 +49,18 @@ class Reader(Dataset):
         main, others = self.paths()
         paths = [main, *others.values()]
         found = [file for path in paths for file in folders.files(path)]
-        archives.check_size(main.name, sum(file.stat().st_size for file in found))
+        archives.check_size(main.name, sum(file.stored_size() for file in found))
         # A folder stands for itself, so that a file added to it later is noticed.
         return paths
 
     def load(self) -> Corpus:
         main, others = self.paths()
-        layout = replace(self._layout(), examined=archives.SIZE_LIMIT)
-        contents = _read(main, layout, limited=True)
+        layout = replace(self._layout(), examined=archives.SIZE_LIMIT, streamed=False)
+        contents = _read(main, layout)
         tables = [pair for pair in contents.tables if pair[0] not in others]
         for place, path in others.items():
             reading = replace(layout, has_labels=place != "unlabelled")
-            tables.append((place, _read(path, reading, limited=True).tables[0][1]))
+            tables.append((place, _read(path, reading).tables[0][1]))
         chosen = corpus.Chosen(self.text, self.label, self.group, self.split)
         return corpus.assemble(replace(contents, tables=tables), chosen, asked=others)
 
@@ -89,7 +89,7 @@ class Reader(Dataset):
         return self._table(replace(self._layout(), has_labels=bool(self.label)))
 
     def _table(self, layout: Layout) -> Table:
-        return _read(self.paths()[0], layout, limited=False).tables[0][1]
+        return _read(self.paths()[0], layout).tables[0][1]
 
     def _layout(self) -> Layout:
         delimiter = {**DELIMITERS, "\\t": "\t"}.get(self.delimiter or "", self.delimiter)
@@ -127,8 +127,10 @@ class Download(Reader):
         return fetch(self.file), {}
 
 
-def _read(path: Path, layout: Layout, *, limited: bool) -> Contents:
+def _read(path: Path, layout: Layout) -> Contents:
     sources, size = folders.sources(path), 0
-    for source in sources if limited else ():
-        archives.check_size(path.name, size := size + source.size())
+    if not layout.streamed:
+        for at, source in enumerate(sources):
+            sources[at] = source.held()
+            archives.check_size(path.name, size := size + sources[at].size())
     return folders.read(path.name, sources, layout)

@@ -12,7 +12,7 @@ from .columns import Columns
 from .folders import Contents
 from .labels import refuse_ids, unify
 from .names import PLACE_OF, Place
-from .table import Joined, Row, Table
+from .table import Joined, Row, Table, remembered
 
 _TOTALS = ("total", "totals", "grand total")
 
@@ -47,6 +47,7 @@ def account(table: Table, chosen: Chosen) -> str:
 def assemble(contents: Contents, wanted: Chosen, asked: Collection[Place] = ()) -> Corpus:
     """The parts in `asked` were named by the user, and the others found in a folder."""
     main = contents.tables[0][1]
+    main = replace(main, rows=remembered(main.rows))
     parted = any(place in ("dev", "test") for place, _ in contents.tables)
     chosen, notes = _choose(main, wanted, parted)
     rows = _Rows()
@@ -90,7 +91,12 @@ class _Rows:
         seen = set(self.labels)
         for row in table.rows():
             text = _text(row, texts_at)
-            label = "" if label_at is None else _label(row[label_at], table)
+            label = "" if label_at is None else row[label_at]
+            if type(label) is Joined:
+                raise InputError(
+                    f"A row of {table.name} has several labels: {label[:60]}. Give each text one."
+                )
+            label = label.strip()
             if not text:
                 if "".join(row).strip():
                     self.dropped["without a text"] += 1
@@ -183,14 +189,6 @@ def _taken(columns: Columns, chosen: Chosen) -> list[int]:
 def _text(row: Row, at: Sequence[int]) -> str:
     text = row[at[0]] if len(at) == 1 else "\n".join(row[one] for one in at)
     return unicodedata.normalize("NFC", text.strip())
-
-
-def _label(value: str, table: Table) -> str:
-    if isinstance(value, Joined):
-        raise InputError(
-            f"A row of {table.name} has several labels: {value[:60]}. Give each text one."
-        )
-    return value.strip()
 
 
 def _place(value: str, table: Table) -> Place | None:

@@ -2,14 +2,15 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from workbench.api import InputError
 
 from .. import archives
 from . import grid
-from .table import Layout, Quoting, Row, Table, head
+from .table import Layout, Quoting, Row, Rows, Table, head, remembered
 
 DELIMITERS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ","}
 Lines = Callable[[], Iterator[str]]
@@ -19,29 +20,35 @@ _DIALECTS: dict[Quoting, dict[str, Any]] = {
     "backslash": {"escapechar": "\\"},
     "none": {"quoting": csv.QUOTE_NONE},
 }
-_WELL_QUOTED = re.compile(r'[^"]*|"(?:[^"]|"")*+"')
+_WELL_QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
+
+
+class _UnclosedQuote(InputError):
+    pass
 
 
 def read(name: str, lines: Lines, delimiter: str, layout: Layout, encoding: str) -> Table:
-    quoting = layout.quoting or _quoting(lines, delimiter)
-
-    def rows() -> Iterator[Row]:
+    def parsed(quoting: Quoting) -> Iterator[Row]:
         reader, ended = _reader(lines(), delimiter, quoting, strict=True), 0
         try:
             for row in reader:
                 ended = reader.line_num
                 yield row
         except csv.Error:
-            raise InputError(
+            raise _UnclosedQuote(
                 f"Line {(layout.skip or 0) + ended + 1} of {name} opens a quote that is not "
                 'closed at the end of its cell. Write a quote inside a text as "", or set '
                 "quoting=none if quotes are ordinary characters."
             ) from None
 
+    readings: dict[Quoting, Rows] = {quoting: partial(parsed, quoting) for quoting in _DIALECTS}
+    if not layout.streamed:
+        readings["standard"] = remembered(readings["standard"])
+    quoting = layout.quoting or _quoting(lines, delimiter, readings)
     called = next((word for word, sign in DELIMITERS.items() if sign == delimiter), delimiter)
     detected = [f"{called}-separated", encoding]
     detected += [f"quoting={quoting}"] if quoting != "standard" else []
-    return grid.table(name, rows, layout, *detected)
+    return grid.table(name, readings[quoting], layout, *detected)
 
 
 def fit(top: Sequence[str], delimiter: str) -> tuple[int, float]:
@@ -51,7 +58,7 @@ def fit(top: Sequence[str], delimiter: str) -> tuple[int, float]:
 
 def one_column(lines: Lines) -> bool:
     """Whether every comma is inside quotes."""
-    return _misfits(lines, ",", "standard", width=1) == 0
+    return _misfits(_reader(lines(), ",", "standard", strict=True), width=1) == 0
 
 
 def _fit(rows: Sequence[Row]) -> tuple[int, float]:
@@ -67,33 +74,38 @@ def _fit(rows: Sequence[Row]) -> tuple[int, float]:
     return max(map(grid.known_names, brief), default=0), share
 
 
-def _quoting(lines: Lines, delimiter: str) -> Quoting:
+def _quoting(lines: Lines, delimiter: str, readings: Mapping[Quoting, Rows]) -> Quoting:
     """Whichever reading leaves the fewest rows of an odd width, over the whole file."""
     if not any('"' in line for line in lines()):
         return "standard"
     width = max(grid.usual_width(head(_reader(lines(), delimiter, "standard"))), 1)
-    misfits: dict[Quoting, float] = {"standard": _misfits(lines, delimiter, "standard", width)}
-    if misfits["standard"] == 0 and delimiter != "\t":
+    misfits: dict[Quoting, float] = {"standard": _misfits(readings["standard"](), width)}
+    if misfits["standard"] == 0 and (delimiter != "\t" or _well_quoted(lines, delimiter)):
         return "standard"
     if misfits["standard"] > 0:
-        misfits["backslash"] = _misfits(lines, delimiter, "backslash", width)
-    misfits["none"] = _misfits(lines, delimiter, "none", width)
+        misfits["backslash"] = _misfits(readings["backslash"](), width)
+    misfits["none"] = _misfits(readings["none"](), width)
     best = min(misfits, key=misfits.__getitem__)
     if best == "standard" and misfits["none"] == misfits["standard"] < float("inf"):
-        # A stray quote can pair up with one rows later. No quoting writer leaves such cells.
-        cells = (cell for row in _reader(lines(), delimiter, "none") for cell in row)
-        return "standard" if all(map(_WELL_QUOTED.fullmatch, cells)) else "none"
+        return "standard" if _well_quoted(lines, delimiter) else "none"
     return best
 
 
-def _misfits(lines: Lines, delimiter: str, quoting: Quoting, width: int) -> float:
+def _well_quoted(lines: Lines, delimiter: str) -> bool:
+    """A stray quote can pair up with one rows later. No quoting writer leaves such cells."""
+    rows = _reader((line for line in lines() if '"' in line), delimiter, "none")
+    return all(_WELL_QUOTED.fullmatch(cell) for row in rows for cell in row if '"' in cell)
+
+
+def _misfits(rows: Iterable[Row], width: int) -> float:
     short = 0
     try:
-        for row in _reader(lines(), delimiter, quoting, strict=True):
-            if len(row) > width and "".join(row[width:]).strip():
-                return float("inf")
-            short += 0 < len(row) < width
-    except csv.Error:
+        for row in rows:
+            if len(row) != width:
+                if "".join(row[width:]).strip():
+                    return float("inf")
+                short += 0 < len(row) < width
+    except (csv.Error, _UnclosedQuote):
         return float("inf")
     return short
 

@@ -4,6 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 
@@ -28,12 +29,12 @@ class Contents:
     ignored: Sequence[str] = ()
 
 
-def files(path: Path) -> list[Path]:
+def files(path: Path) -> list[Source]:
     """The file, or those of the folder that can hold data."""
     if not path.is_dir():
         if not path.is_file():
             raise InputError(f"There is no file or folder {path}.")
-        return [path]
+        return [Source(PurePath(path.name), path)]
     found, seen = [], set()
     for folder, children, names in os.walk(path, followlinks=True):
         if (real := os.path.realpath(folder)) in seen:  # a link to a folder above
@@ -41,8 +42,12 @@ def files(path: Path) -> list[Path]:
             continue
         seen.add(real)
         children[:] = sorted(name for name in children if not _CLUTTER.fullmatch(name))
-        found += [Path(folder, name) for name in names if not _CLUTTER.fullmatch(name)]
-    return sorted(filter(Path.is_file, found))
+        parent = Path(folder)
+        inside = parent.relative_to(path)
+        for name in names:
+            if not _CLUTTER.fullmatch(name) and (file := parent / name).is_file():
+                found.append(Source(inside / name, file))
+    return sorted(found, key=lambda source: source.path.parts)
 
 
 def sources(path: Path) -> list[Source]:
@@ -53,11 +58,8 @@ def sources(path: Path) -> list[Source]:
             except (RuntimeError, NotImplementedError) as error:  # a password, a rare method
                 raise InputError(f"Cannot read {path.name}: {error}. Unpack it first.") from None
         found = [Source(PurePath(name), content) for name, content in packed]
-        found = [one for one in found if not any(map(_CLUTTER.fullmatch, one.path.parts))]
-    else:
-        root = path if path.is_dir() else path.parent
-        found = [Source(file.relative_to(root), file) for file in files(path)]
-    return found
+        return [one for one in found if not any(map(_CLUTTER.fullmatch, one.path.parts))]
+    return files(path)
 
 
 def read(name: str, found: Sequence[Source], layout: Layout, depth: int = 0) -> Contents:
@@ -123,8 +125,13 @@ def _folder_per_class(
 
 
 def _document(source: Source, layout: Layout) -> str:
-    with source.text(layout.encoding or source.encoding(layout.examined)) as file:
-        return file.read().removeprefix("\ufeff").strip()
+    """Most are plain UTF-8, and chardet takes a short one with a control code for binary."""
+    text = None
+    with suppress(InputError):
+        text = source.read("utf-8")
+    if layout.encoding or text is None or "\0" in text or "\x1b$" in text:  # UTF-16, ISO-2022
+        text = source.read(layout.encoding or source.encoding(layout.examined))
+    return text.removeprefix("\ufeff").strip()
 
 
 def _files(name: str, found: Sequence[Source], layout: Layout) -> Table:
@@ -133,7 +140,8 @@ def _files(name: str, found: Sequence[Source], layout: Layout) -> Table:
     # In `reviews.pos` and `reviews.neg`, the suffix is the class.
     labels = [one.stem if len({one.stem for one in names}) > 1 else one.suffix[1:] for one in names]
     labels = [_PART_AFFIX.sub("", label) for label in labels]
-    tables = [formats.read(source, replace(layout, has_labels=False)) for source in found]
+    reading = replace(layout, has_labels=False, streamed=True)
+    tables = [formats.read(source, reading) for source in found]
     return stack(name, [_with_file(*pair) for pair in zip(tables, labels, strict=True)])
 
 

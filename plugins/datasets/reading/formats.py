@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, repeat
 
 from workbench.api import InputError
 
@@ -16,7 +16,8 @@ from .table import HEAD, Format, Layout, Row, Table
 
 _MAGIC: dict[bytes, Format] = {b"PAR1": "parquet", b"PK\3\4": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx"}
 _JSON_START = re.compile(r'[{[]$|[\[\s]*\{\s*("|$)|\[\s*[\["].*[],]$')
-_FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)(?: +,(?!\S))?")
+# It looks behind only after the literal, which `re` can then search for quickly.
+_FASTTEXT_LABEL = re.compile(r"__label__(?<!\S__label__)(\S+)(?: +,(?!\S))?")
 _SUFFIX_DELIMITERS = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
 
 
@@ -30,8 +31,7 @@ def read(source: Source, layout: Layout) -> Table:
 
     def lines() -> Iterator[str]:
         with source.text(encoding) as file:
-            for line in islice(file, layout.skip, None):
-                yield line.removeprefix("\ufeff")
+            yield from map(str.removeprefix, islice(file, layout.skip, None), repeat("\ufeff"))
 
     top = [line for line in islice(lines(), HEAD) if line.strip()]
     if not top:
@@ -130,7 +130,8 @@ def _labelled(lines: Lines) -> Iterator[Row]:
 
 def _fasttext(name: str, lines: Lines) -> Iterator[Row]:
     for number, line in enumerate(lines(), 1):
-        labels = set(_FASTTEXT_LABEL.findall(line))
+        pieces = _FASTTEXT_LABEL.split(line)
+        labels = set(pieces[1::2])
         if len(labels) > 1:
             raise InputError(f"Line {number} of {name} has several labels. Give each text one.")
-        yield ["".join(labels).rstrip(","), _FASTTEXT_LABEL.sub("", line).strip()]
+        yield ["".join(labels).rstrip(","), "".join(pieces[::2]).strip()]

@@ -4,7 +4,7 @@ import io
 import json
 import zipfile
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from workbench.api import InputError, unknown
@@ -13,9 +13,10 @@ from ..archives import check_size
 from . import grid
 from .delimited import Lines
 from .source import Source
-from .table import Layout, Row, Table, cell
+from .table import Layout, Row, Table, batches, rows_of
 
 _KEYS_FROM = 10_000  # records
+_decode = json.JSONDecoder(strict=False).decode
 
 
 def json_lines(name: str, lines: Lines, layout: Layout, encoding: str) -> Table:
@@ -36,16 +37,22 @@ def parquet(source: Source) -> Table:
     import pyarrow
     import pyarrow.parquet
 
-    def records() -> Iterator[Any]:
+    def columns() -> Iterator[dict[str, list[Any]]]:
         try:
             with source.binary() as file:
                 reader = pyarrow.parquet.ParquetFile(file)
                 for batch in reader.iter_batches(batch_size=4096, use_threads=False):
-                    yield from batch.to_pylist()
+                    table = pyarrow.Table.from_batches([batch])
+                    while any(map(pyarrow.types.is_struct, table.schema.types)):
+                        table = table.flatten()
+                    yield table.to_pydict()
         except pyarrow.ArrowException:
             raise InputError(f"{source} is not a whole Parquet file. Export it again.") from None
 
-    return _table(str(source), records, "Parquet")
+    def rows() -> Iterator[Row]:
+        return chain.from_iterable(rows_of(some.values()) for some in columns())
+
+    return Table(str(source), list(next(columns(), ())), rows, ["Parquet"])
 
 
 def spreadsheet(source: Source, layout: Layout) -> Table:
@@ -66,7 +73,7 @@ def spreadsheet(source: Source, layout: Layout) -> Table:
         sheet = max(sheets, key=lambda sheet: (sheet.width > 1, sheet.height))
     except calamine.CalamineError as error:
         raise InputError(f"Cannot read {source} ({error}). Save it again as xlsx.") from None
-    cells = [list(map(cell, row)) for row in sheet.to_python(skip_empty_area=False)]
+    cells = list(rows_of(zip(*sheet.to_python(skip_empty_area=False), strict=True)))
     among = f", the longest of {len(book.sheet_names)}" * (len(book.sheet_names) > 1)
     called = f'sheet "{sheet.name}"{"" if layout.sheet else among}'
     return grid.table(str(source), lambda: islice(cells, layout.skip, None), layout, called)
@@ -74,7 +81,7 @@ def spreadsheet(source: Source, layout: Layout) -> Table:
 
 def _parse(name: str, text: str, lines_before: int) -> Any:
     try:
-        return json.loads(text, strict=False)
+        return _decode(text)
     except json.JSONDecodeError as error:
         line = lines_before + error.lineno
         raise InputError(f"Line {line} of {name} is not valid JSON: {error.msg}.") from None
@@ -112,7 +119,8 @@ def _table(name: str, records: Callable[[], Iterator[Any]], *detected: str) -> T
     columns = list(dict.fromkeys(keys))
 
     def rows() -> Iterator[Row]:
-        return ([cell(flat.get(key)) for key in columns] for flat in map(_flat, records()))
+        for batch in batches(map(_flat, records())):
+            yield from rows_of([flat.get(key) for flat in batch] for key in columns)
 
     return Table(name, columns, rows, detected)
 
@@ -123,6 +131,8 @@ def _flat(record: Any) -> dict[str, Any]:
         return {str(number): value for number, value in enumerate(record, 1)}
     if not isinstance(record, dict):
         return {"text": record}
+    if dict not in map(type, record.values()):
+        return record
     flat = {}
     for key, value in record.items():
         if isinstance(value, dict):

@@ -9,7 +9,8 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path, PurePath
 from typing import IO, Any
 
@@ -18,6 +19,7 @@ from workbench.api import InputError
 from .. import archives
 
 _COMPRESSED: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_HELD = 2**28  # bytes
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
 
 
@@ -26,6 +28,7 @@ class Source:
     path: PurePath
     """Where it lies in its folder or archive."""
     content: Path | bytes
+    decompressed: bool = False
 
     def __str__(self) -> str:
         return str(self.path)
@@ -33,7 +36,7 @@ class Source:
     @property
     def plain_name(self) -> PurePath:
         """The file's name without a suffix such as `.gz`."""
-        return PurePath(self.path.stem if self._decompress else self.path.name)
+        return PurePath(self.path.stem if self._decompress or self.decompressed else self.path.name)
 
     @property
     def suffix(self) -> str:
@@ -59,9 +62,19 @@ class Source:
                 f"{self} is not valid {encoding}. Set its encoding, such as encoding=cp1252."
             ) from None
 
+    def read(self, encoding: str) -> str:
+        with self.text(encoding) as file:
+            return file.read()
+
     def head(self, size: int) -> bytes:
         with self.binary() as file:
             return file.read(size)
+
+    def held(self) -> "Source":
+        """Decompressed once and for all, unless it is too large to hold in memory."""
+        if self._decompress and len(content := self.head(_HELD)) < _HELD:
+            return replace(self, content=content, decompressed=True)
+        return self
 
     def encoding(self, examined: int) -> str:
         import chardet
@@ -72,17 +85,19 @@ class Source:
             return found
         raise InputError(f"{self} does not look like text. If it is, set its encoding.")
 
+    def stored_size(self) -> int:
+        return self.content.stat().st_size if isinstance(self.content, Path) else len(self.content)
+
     def size(self) -> int:
         """Bytes once decompressed, counted no further than just past the limit."""
         if not self._decompress:
-            content = self.content
-            return content.stat().st_size if isinstance(content, Path) else len(content)
+            return self.stored_size()
         with self.binary() as file:
             return file.seek(archives.SIZE_LIMIT + 1)
 
-    @property
+    @cached_property
     def _decompress(self) -> Callable[..., Any] | None:
-        return _COMPRESSED.get(self.path.suffix.lower())
+        return None if self.decompressed else _COMPRESSED.get(self.path.suffix.lower())
 
 
 @contextmanager

@@ -296,6 +296,36 @@ def test_a_folder_per_class_with_parts(write, tmp_path, packing):
     assert corpus.unlabelled == ["no label here"]
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("A short post\x08\x08 with \x1b[1mcontrol codes", "utf-8"),
+        ("これは日本語の文章です。", "iso-2022-jp"),
+        ("Plain words, and no mark at the start", "utf-16-le"),
+        (" ".join(TEXTS), "cp1252"),
+    ],
+)
+def test_each_document_of_a_folder_has_its_own_encoding(write, tmp_path, text, encoding):
+    write("data/neg/0.txt", text.encode(encoding))
+    write("data/pos/0.txt", "naïve\r\nlines")
+    assert File(path=tmp_path / "data").load().texts == [text, "naïve\nlines"]
+
+
+@pytest.mark.parametrize("room", [0, 4000, 10**6])
+def test_a_long_file_is_the_same_whether_or_not_it_fits_in_memory(write, monkeypatch, room):
+    monkeypatch.setattr("workbench_plugins.datasets.reading.table._REMEMBERED_CELLS", room)
+    monkeypatch.setattr("workbench_plugins.datasets.reading.source._HELD", room)
+    path = write("a.csv.gz", gzip.compress(table(ROWS * 250).encode()))
+    assert pairs(File(path=path).load()) == ROWS * 250
+
+
+def test_parquet_structs_are_columns_with_dots(write):
+    records = [{"review": {"body": {"text": text}}, "label": label} for text, label in ROWS]
+    path = write("a.parquet", parquet([*records, {"review": None, "label": "pos"}]))
+    corpus = File(path=path, text=["review.body.text"]).load()
+    assert (pairs(corpus), corpus.dropped) == (ROWS, {"without a text": 1})
+
+
 @pytest.mark.parametrize("pattern", ["{}.txt", "reviews.{}", "{}.csv"])
 def test_a_file_per_class(write, tmp_path, pattern):
     rows = [(f"The film, part {n}", label) for label in ("neg", "pos") for n in range(4)]
