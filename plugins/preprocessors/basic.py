@@ -1,5 +1,6 @@
 """The default tokenizer."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
@@ -8,18 +9,23 @@ from typing import Any
 
 import numpy as np
 
-from workbench.api import Documents, Texts, Tokenizer
+from workbench.api import Documents, Tokenizer
 
-_WORTH_ARROW = 4_000_000  # characters; below this, importing it takes longer than it saves
+_WORTH_ARROW = 4_000_000  # bytes; below this, importing it takes longer than it saves
+_BLOCK = 2**24  # bytes; splitting takes five times their memory
 
 _UNSPACED = r"[\w&&[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]]"
-_LETTER = rf"(?:(?!n't\b)[\w--[_{_UNSPACED}]])"
-_TOKEN = rf"""
-    (n't\b | '(?:s|m|d|re|ve|ll)\b)
-  | ({_UNSPACED}+)
-  | ({_LETTER}+ (?: (?:_ | (?<=\d)[.,](?=\d)) {_LETTER}+ )*)
-  | (\X)
-"""
+_CLITIC = r"n't\b | '(?:s|m|d|re|ve|ll)\b"
+
+
+def _word(letters: str) -> str:
+    letter = rf"(?:(?!n't\b){letters})"
+    return rf"{letter}+ (?: (?:_ | (?<=\d)[.,](?=\d)) {letter}+ )*"
+
+
+_WORD = _word(rf"[\w--[_{_UNSPACED}]]")
+_TOKEN = rf"({_CLITIC}) | ({_UNSPACED}+) | ({_WORD}) | (\X)"
+_ASCII_TOKEN = re.compile(rf"{_CLITIC} | {_word('[a-z0-9]')} | .", re.VERBOSE | re.ASCII)
 # Curly apostrophes become straight; soft hyphens, direction marks and stray BOMs go.
 _SPELLING = str.maketrans("’\u200b", "' ", "\xad\u200e\u200f\ufeff")
 
@@ -40,7 +46,7 @@ class Basic(Tokenizer):
 
     def process(self, docs: Documents) -> Documents:
         # No token spans a space, so the pattern need only see each distinct chunk once.
-        if sum(map(len, docs.texts)) > _WORTH_ARROW:
+        if docs.texts.sizes.sum() > _WORTH_ARROW:
             return _chunks_by_arrow(docs).map_words(_tokens)
         return Documents.from_tokens(map(str.split, docs.texts), docs.texts).map_words(_tokens)
 
@@ -50,23 +56,27 @@ def _chunks_by_arrow(docs: Documents) -> Documents:
     import pyarrow
     from pyarrow import compute
 
-    data, starts, ends = Texts.of(iter(docs.texts)).arrays()
+    data, starts, ends = docs.texts.arrays()
     buffers = pyarrow.py_buffer(np.append(starts, ends[-1])), pyarrow.py_buffer(data)
-    chunks = compute.utf8_split_whitespace(
-        pyarrow.LargeStringArray.from_buffers(len(docs), *buffers),
-        memory_pool=pyarrow.system_memory_pool(),  # which gives freed memory back
-    )
-    numbered = compute.dictionary_encode(chunks.values, memory_pool=pyarrow.system_memory_pool())
-    ids, offsets = np.from_dlpack(numbered.indices), np.from_dlpack(chunks.offsets)
-    return Documents(ids, offsets.astype(np.int64), numbered.dictionary.to_pylist(), docs.texts)  # type: ignore[arg-type]
+    texts = pyarrow.LargeStringArray.from_buffers(len(docs), *buffers)
+    pool = pyarrow.system_memory_pool()  # which gives freed memory back
+    index: dict[str, int] = {}
+    ids, lengths = [], [np.zeros(1, np.int64)]
+    step = max(len(docs) * _BLOCK // max(len(data), 1), 1)
+    for start in range(0, len(docs), step):
+        chunks = compute.utf8_split_whitespace(texts.slice(start, step), memory_pool=pool)
+        found = compute.dictionary_encode(chunks.values, memory_pool=pool)
+        numbers = [index.setdefault(chunk, len(index)) for chunk in found.dictionary.to_pylist()]
+        ids.append(np.array(numbers, np.int32)[np.asarray(np.from_dlpack(found.indices), np.int32)])
+        lengths.append(np.diff(np.from_dlpack(chunks.offsets)))
+    return Documents(np.concatenate(ids), np.concatenate(lengths).cumsum(), list(index), docs.texts)
 
 
 def _tokens(chunk: str) -> Sequence[str]:
     chunk = chunk.lower()
-    if not chunk.isascii():
-        chunk = unicodedata.normalize("NFC", chunk.translate(_SPELLING))
-    elif (word := chunk.rstrip('.,;:!?")')).isalnum():
-        return (word, *chunk[len(word) :])
+    if chunk.isascii():
+        return (chunk,) if chunk.isalnum() else _ASCII_TOKEN.findall(chunk)
+    chunk = unicodedata.normalize("NFC", chunk.translate(_SPELLING))
     token, character = _patterns()
     tokens: list[str] = []
     for clitic, unspaced, word, sign in token.findall(chunk):

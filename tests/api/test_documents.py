@@ -46,6 +46,15 @@ def test_counts_equal_a_counter(corpus):
     assert docs.counts().has_canonical_format
 
 
+def test_a_corpus_of_many_blocks_is_mapped_and_counted_whole(monkeypatch):
+    monkeypatch.setattr("workbench.api.documents._BLOCK", 1)
+    corpus = [["a"] * (row % 3) + ["b"] * (row % 29) for row in range(88)]
+    docs = Documents.from_tokens(corpus)
+    assert docs.counts().toarray().tolist() == [[row % 3, row % 29] for row in range(88)]
+    doubled = [[word for word in tokens for _ in range(2)] for tokens in corpus]
+    assert list(docs.map_words(lambda word: [word, word])) == doubled
+
+
 def test_a_vocabulary_ranks_words_and_drops_unknown_ones():
     vocabulary = Vocabulary.fit(Documents.from_tokens([["b", "a", "b"], ["c", "b", "a"]]), 2)
     encoded = vocabulary.encode(Documents.from_tokens([["c"], ["new", "a", "c", "b"], []]))

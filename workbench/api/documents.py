@@ -15,6 +15,8 @@ from workbench.api.texts import Texts
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+_BLOCK = 2**19  # tokens
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Documents:
@@ -82,14 +84,17 @@ class Documents:
 
     def counts(self) -> "csr_array":
         """The document-by-word matrix of counts, as float32."""
-        from scipy.sparse import csr_array
+        from scipy.sparse import csr_array, vstack
 
-        offsets = self.offsets.astype(np.int32 if len(self.ids) < 2**31 else np.int64)
-        entries = (np.ones(len(self.ids), np.float32), self.ids.copy(), offsets)
-        # Transposing sorts each row in linear time, which leaves repeats side by side.
-        by_word = csr_array(entries, shape=(len(self), len(self.words))).tocsc()
-        by_word.sum_duplicates()
-        return by_word.tocsr()
+        def count(ids: NDArray[np.int32], offsets: NDArray[np.int64]) -> csr_array:
+            entries = np.ones(len(ids), np.float32), ids.copy(), offsets.astype(np.int32)
+            # Transposing sorts each row in linear time, which leaves repeats side by side.
+            by_word = csr_array(entries, shape=(len(offsets) - 1, len(self.words))).tocsc()
+            by_word.sum_duplicates()
+            return by_word.tocsr()
+
+        blocks = [count(*block) for block in self._blocks()]
+        return vstack(blocks, "csr") if blocks[1:] else blocks[0]
 
     def take(self, rows: ArrayLike) -> "Documents":
         """These rows (numbers or a mask), with nothing left of the others, not even their words."""
@@ -107,8 +112,13 @@ class Documents:
             renumbered = np.full(len(self.words), -1, np.int32)
             renumbered[sizes == 1] = table.ids
             return self.renumber(renumbered, table.words)
-        ids, ends = _gather(table.ids, table.offsets, self.ids)
-        return replace(self, ids=ids, offsets=ends[self.offsets], words=table.words)
+        pieces, lengths = [], [np.zeros(1, np.int64)]
+        for old_ids, old_offsets in self._blocks():
+            ids, ends = _gather(table.ids, table.offsets, old_ids)
+            pieces.append(ids)
+            lengths.append(np.diff(ends[old_offsets]))
+        offsets = np.concatenate(lengths).cumsum()
+        return replace(self, ids=np.concatenate(pieces), offsets=offsets, words=table.words)
 
     def renumber(self, new_ids: NDArray[np.int32], words: Sequence[str]) -> "Documents":
         """Word `j` becomes `words[new_ids[j]]`, or is dropped where `new_ids[j]` is negative."""
@@ -126,6 +136,14 @@ class Documents:
         new_ids = np.zeros(len(self.words), np.int32)
         new_ids[kept] = np.arange(len(kept))
         return replace(self, ids=new_ids[self.ids], words=[self.words[j] for j in kept])
+
+    def _blocks(self) -> Iterator[tuple[NDArray[np.int32], NDArray[np.int64]]]:
+        """The ids and offsets of some rows at a time, so that work on them takes little memory."""
+        size = max(_BLOCK, 4 * len(self.words))  # each block also costs a pass over the words
+        cuts = np.flatnonzero(np.diff(self.offsets[:-1] // size)) + 1
+        for first, last in pairwise([0, *cuts.tolist(), len(self)]):
+            offsets = self.offsets[first : last + 1]
+            yield self.ids[offsets[0] : offsets[-1]], offsets - offsets[0]
 
     def _tokens(self, start: int, end: int) -> list[str]:
         return list(map(self.words.__getitem__, self.ids[start:end].tolist()))

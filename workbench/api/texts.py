@@ -1,5 +1,6 @@
 """Many strings in one buffer, so that they can be memory-mapped and sliced without copying."""
 
+from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, overload
 
@@ -19,15 +20,20 @@ class Texts(Sequence[str]):
     def of(cls, texts: Iterable[str]) -> "Texts":
         if isinstance(texts, Texts):
             return texts
-        data, offsets = bytearray(), [0]
+        data, offsets = bytearray(), array("q", [0])
         for text in texts:
             data += text.encode(errors="replace")
             offsets.append(len(data))
-        bounds = np.array(offsets, np.int64)
+        bounds = np.array(offsets)
         return cls(np.frombuffer(data, np.uint8), bounds[:-1], bounds[1:])
 
     def take(self, rows: NDArray[Any] | slice) -> "Texts":
         return Texts(self._data, self._starts[rows], self._ends[rows])
+
+    @property
+    def sizes(self) -> NDArray[np.int64]:
+        """Each text's length in bytes."""
+        return self._ends - self._starts
 
     def __len__(self) -> int:
         return len(self._starts)

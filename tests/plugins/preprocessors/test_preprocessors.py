@@ -41,8 +41,13 @@ SPACES = "".join(filter(str.isspace, map(chr, range(0x3001))))
 @given(st.lists(st.text("aB n't’.,3\0Σé我爱\u200b\u0301_", max_size=20), max_size=5))
 @example([f"a{space}b" for space in SPACES])
 def test_a_corpus_is_tokenised_as_its_documents_are_alone(worth_arrow, texts):
-    with mock.patch.object(basic, "_WORTH_ARROW", worth_arrow):
+    with mock.patch.multiple(basic, _WORTH_ARROW=worth_arrow, _BLOCK=20):
         assert list(preprocess(texts, [Basic()])) == [Basic().split(text) for text in texts]
+
+
+@given(st.lists(st.sampled_from([*"aB3_.,'-\0", "n't", "'s", "'ll"]), max_size=12).map("".join))
+def test_ascii_is_split_as_any_other_text(text):
+    assert Basic().split(text) == Basic().split(f"\xad{text}")  # a soft hyphen is dropped
 
 
 def test_filters_chain():
