@@ -30,7 +30,7 @@ def units(twins: Numbers | None, groups: Numbers | None, size: int) -> Numbers:
 
 def deal(labels: Numbers, unit: Numbers, count: int, rng: np.random.Generator) -> Numbers:
     """A fold from 0 for each row. There are fewer than `count` only if there are fewer units."""
-    unit = np.unique(unit, return_inverse=True)[1]
+    unit = _without_gaps(unit)
     sizes = np.bincount(unit)
     count = min(count, len(sizes))
     fold = np.full(len(sizes), -1)
@@ -39,9 +39,9 @@ def deal(labels: Numbers, unit: Numbers, count: int, rng: np.random.Generator) -
     shuffled = rng.permutation(len(sizes))
 
     # The largest units go first, each to the fold that most lacks its classes.
-    largest = shuffled[np.argsort(-sizes[shuffled], kind="stable")][:_PLACED_ONE_BY_ONE]
+    several = shuffled[sizes[shuffled] > 1]
     rarity = 1 / np.maximum(np.bincount(labels), 1) ** 2
-    for each in largest[sizes[largest] > 1]:
+    for each in several[np.argsort(-sizes[several], kind="stable")][:_PLACED_ONE_BY_ONE]:
         classes = np.bincount(
             labels[by_unit[ends[each] - sizes[each] : ends[each]]], minlength=len(rarity)
         )
@@ -56,7 +56,12 @@ def deal(labels: Numbers, unit: Numbers, count: int, rng: np.random.Generator) -
         quota = _levelling(load[:, label], sizes[members].sum(), load.sum(axis=1))
         fold[members] = np.searchsorted(np.cumsum(quota), np.cumsum(sizes[members]))
         load[:, label] += quota
-    return np.unique(fold, return_inverse=True)[1][unit]
+    return _without_gaps(fold)[unit]
+
+
+def _without_gaps(numbers: Numbers) -> Numbers:
+    """Renumbered from 0, in the same order."""
+    return (np.cumsum(np.bincount(numbers) > 0) - 1)[numbers]
 
 
 def _levelling(load: Numbers, extra: int, totals: Numbers) -> Numbers:
@@ -69,10 +74,10 @@ def _levelling(load: Numbers, extra: int, totals: Numbers) -> Numbers:
 
 def inner(labels: Numbers, unit: Numbers, rng: np.random.Generator) -> NDArray[np.int8]:
     """Ten folds of training rows. A class's only unit is never held out, nor is tiny data."""
-    pairs = np.unique(unit.astype(np.int64) * (labels.max() + 1) + labels)
-    pair_units, pair_labels = np.divmod(pairs, labels.max() + 1)
-    alone = np.bincount(pair_labels)[pair_labels] == 1
-    free = ~np.isin(unit, pair_units[alone])
+    any_unit = np.zeros(labels.max() + 1, unit.dtype)
+    any_unit[labels] = unit
+    alone = np.bincount(labels, weights=unit != any_unit[labels]) == 0
+    free = ~np.isin(unit, unit[alone[labels]])
     folds = np.full(len(labels), -1, np.int8)
     if free.sum() >= _FEWEST_TO_VALIDATE:
         folds[free] = deal(labels[free], unit[free], 10, rng)
