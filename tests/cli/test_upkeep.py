@@ -10,6 +10,7 @@ from dataclasses import replace
 import pytest
 from click.testing import CliRunner
 
+from tests.cli.test_usage import completed
 from tests.runner.bench import Bench, arguments, study
 from workbench.cli import main
 from workbench.experiment.cache import Cache
@@ -130,3 +131,11 @@ def test_pruning_keeps_what_was_used_last_and_the_downloads(tmp_path, monkeypatc
     assert kinds() == {"tokens": 1, "model": 1, "downloads": 0}
     assert kinds("--prune", 1.5 / 1024).keys() == {"model", "downloads"}
     assert kinds("--prune").keys() == {"downloads"}
+
+
+def test_tab_offers_the_ids_of_the_stored_runs(colleague, monkeypatch):
+    monkeypatch.setenv("WORKBENCH_HOME", str(colleague.workspace.home))
+    ids = sorted(row["run_id"] for row in rows("status"))
+    for command in ("show", "logs", "export", "compare", "delete", "queue --front"):
+        assert completed(f"workbench {command} ") == [f"plain,{run_id}" for run_id in ids]
+    assert completed(f"workbench retry {ids[0][:8]}") == [f"plain,{ids[0]}"]

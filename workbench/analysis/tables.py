@@ -69,9 +69,10 @@ def has_few_folds(runs: Iterable[Run]) -> bool:
 def shown(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.6g}"
-    return (
-        "" if value is None else one_line(value.hex() if isinstance(value, bytes) else str(value))
-    )
+    if value is None:
+        return ""
+    text = value.hex() if isinstance(value, bytes) else str(value)
+    return text if text.isprintable() else one_line(text)
 
 
 def to_csv(table: Table) -> str:
@@ -93,7 +94,8 @@ def to_json(table: Table) -> str:
         for place, name in enumerate(table.columns)
     ]
     rows = ([None if v in (math.inf, -math.inf) else v for v in row] for row in table.rows)
-    lines = (json.dumps(dict(zip(names, row, strict=True)), default=bytes.hex) for row in rows)
+    encode = json.JSONEncoder(default=bytes.hex).encode
+    lines = (encode(dict(zip(names, row, strict=True))) for row in rows)
     return "[" + ",\n ".join(lines) + "]\n"
 
 

@@ -47,6 +47,13 @@ def _stored_studies() -> Iterable[str]:
         return client.store.studies()
 
 
+def _run_ids() -> Iterable[str]:
+    from workbench.client import Client
+
+    with Client() as client:
+        return [run.run_id for run in client.store.runs()]
+
+
 def _metrics() -> Iterable[str]:
     from workbench.experiment.plan import METRICS
 
@@ -56,4 +63,5 @@ def _metrics() -> Iterable[str]:
 dataset = names("dataset")
 study = _completer(_studies, or_file=True)
 stored_study = _completer(_stored_studies)
+run_id = _completer(_run_ids)
 metric = _completer(_metrics)

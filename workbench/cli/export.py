@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from workbench.cli import completion
 from workbench.cli.output import connect, say
 from workbench.errors import InputError, PluginError
 from workbench.text import counted
@@ -24,7 +25,7 @@ _model_argument = click.argument("path", metavar="MODEL", type=click.Path(True, 
 
 
 @click.command()
-@click.argument("run_id")
+@click.argument("run_id", shell_complete=completion.run_id)
 @click.option("--out", required=True, type=_OUT, help="The file to write.")
 @click.option("--vectors", is_flag=True, help="Save only the word vectors, as gensim KeyedVectors.")
 def export(run_id: str, out: Path, vectors: bool) -> None:

@@ -48,19 +48,14 @@ def _aligned(table: "Table") -> str:
 
     from workbench.analysis.tables import shown
 
-    cells = [[shown(value) for value in row] for row in (table.columns, *table.rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-    cells.insert(
-        1,
-        [
-            "─" * min(width, 30 if place == len(widths) - 1 else width)
-            for place, width in enumerate(widths)
-        ],
-    )
-    lines = [
-        "  ".join(
-            cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)
-        ).rstrip()
-        for row in cells
-    ]
+    columns = []
+    for place, values in enumerate(zip(table.columns, *table.rows, strict=True), 1):
+        cells = list(map(shown, values))
+        sizes = list(map(len if all(map(str.isascii, cells)) else cell_len, cells))
+        width = max(sizes)
+        if place == len(table.columns):
+            width = min(width, 30)
+        padded = [cell + " " * (width - size) for cell, size in zip(cells, sizes, strict=True)]
+        columns.append([padded[0], "─" * width, *padded[1:]])
+    lines = ["  ".join(row).rstrip() for row in zip(*columns, strict=True)]
     return "\n".join([*lines, *(["", shown(table.caption)] if table.caption else [])]) + "\n"

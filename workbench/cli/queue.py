@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from workbench.cli import completion
 from workbench.cli.output import connect, format_option, say, show
 from workbench.cli.placement import placement_options
 from workbench.cli.run import finish
@@ -15,7 +16,9 @@ if TYPE_CHECKING:
     from workbench.runner.placement import Placement
     from workbench.store.records import Run
 
-run_ids_argument = click.argument("run_ids", nargs=-1, metavar="[RUN_ID]...")
+run_ids_argument = click.argument(
+    "run_ids", nargs=-1, metavar="[RUN_ID]...", shell_complete=completion.run_id
+)
 
 
 @click.command()
@@ -124,7 +127,7 @@ def retry(run_ids: tuple[str, ...], placement: "Placement", detach: bool) -> Non
 
 
 @click.command()
-@click.argument("run_id")
+@click.argument("run_id", shell_complete=completion.run_id)
 def logs(run_id: str) -> None:
     """Print what a run's plugins printed, and why it failed.
 
@@ -142,7 +145,7 @@ def logs(run_id: str) -> None:
 
 @click.command()
 @run_ids_argument
-@click.option("--study", help="Delete this study's runs.")
+@click.option("--study", shell_complete=completion.stored_study, help="Delete this study's runs.")
 @click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
 def delete(run_ids: tuple[str, ...], study: str | None, yes: bool) -> None:
     """Remove runs, with their results and logs.
@@ -165,7 +168,13 @@ def delete(run_ids: tuple[str, ...], study: str | None, yes: bool) -> None:
 
 
 @click.command()
-@click.option("--front", multiple=True, metavar="RUN_ID", help="Move this run to the front.")
+@click.option(
+    "--front",
+    multiple=True,
+    metavar="RUN_ID",
+    shell_complete=completion.run_id,
+    help="Move this run to the front.",
+)
 @click.option("--pause/--resume", default=None, help="While paused, no new fold starts.")
 @click.option(
     "--workers",

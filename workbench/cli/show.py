@@ -2,11 +2,12 @@
 
 import click
 
+from workbench.cli import completion
 from workbench.cli.output import connect, format_option, say, show
 
 
 @click.command("show")
-@click.argument("run_id")
+@click.argument("run_id", shell_complete=completion.run_id)
 @click.option("--mistakes", is_flag=True, help="List the misclassified documents instead.")
 @format_option
 def show_run(run_id: str, mistakes: bool, form: str) -> None:
@@ -58,7 +59,7 @@ def show_run(run_id: str, mistakes: bool, form: str) -> None:
 
 
 @click.command()
-@click.argument("spec")
+@click.argument("spec", shell_complete=completion.dataset)
 @click.option("--find", default="", metavar="WORDS", help="In the label or text; -word leaves out.")
 @click.option("--limit", type=click.IntRange(0), default=20, help="Default: 20. With 0, all.")
 @format_option
