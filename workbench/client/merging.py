@@ -45,8 +45,12 @@ def merge(client: Client, path: Path) -> Merged:
                 documents = 0
             batches[-1].append(run.run_id)
             documents += run.n_documents
+        receipt = None
         for batch in batches:
-            client.settle(client.post(Merge({name: theirs.table(name, batch) for name in _TABLES})))
+            request = Merge({name: theirs.table(name, batch) for name in _TABLES})
+            client.settle(receipt)  # the writer took in the last batch while this one was read
+            receipt = client.post(request)
+        client.settle(receipt)
         ours = _done(client)
         if (studies := _studies(client, theirs, ours))["study_run"]:
             client.settle(client.post(Merge(studies)))
