@@ -44,7 +44,7 @@ def _work(
     patience = float(os.environ.get("WORKBENCH_IDLE_SECONDS", 30)) + _SETTLING_SECONDS
     active, tidied = time.monotonic(), -_TIDY_SECONDS
     full_at = None
-    while time.monotonic() - active < patience and workspace.inbox.exists() and not dismissed():
+    while workspace.inbox.exists() and not dismissed():
         full = False
         # Each step is tried although another cannot write: one of them may be what makes room.
         for step in (scribe.catch_up, backend.advance):
@@ -56,6 +56,8 @@ def _work(
                 full, full_at = True, time.monotonic()
         if full or backend.busy or inbox.waiting(workspace):
             active = time.monotonic()
+        elif time.monotonic() - active > patience:  # only when idle: a stall must stop no fold
+            return
         if active - tidied > _TIDY_SECONDS:
             tidy(workspace)
             tidied = active

@@ -105,6 +105,8 @@ def _settings(workspace: Workspace) -> tuple[Placement, Slurm]:
         return Placement(**_known(table, Placement)), Slurm(**slurm)
     except FileNotFoundError:
         return Placement(), Slurm()
+    except OSError as error:
+        raise InputError(f"{workspace.settings} cannot be read: {error.strerror}.") from None
     except ValueError as error:
         raise InputError(f"{workspace.settings}: {error}") from None
 

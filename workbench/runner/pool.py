@@ -62,9 +62,10 @@ class Pool:
     def dispatch(self) -> None:
         """Stop the tasks that must stop, and start as many as there is room for."""
         for worker in self._workers:
-            # A task whose result is already in the database is about to answer.
-            unwanted = worker.vigil and not self._queue.wants(worker.vigil.task)
-            if unwanted and not self._heard(worker, patience=0.02):
+            if not (vigil := worker.vigil) or self._queue.wants(vigil.task):
+                continue
+            # Its result may be in the database already, and its answer on the way.
+            if not (self._heard(worker) or vigil.posting):
                 self._stop(worker)
         if time.monotonic() - self._looked > _LOOK_SECONDS:
             self._looked = time.monotonic()
@@ -135,7 +136,7 @@ class Pool:
                 self._died(worker, Crashed(worker.process.kill()))  # its child holds the line
             if vigil := worker.vigil:
                 vigil.look()
-                tidying.trim(self._workspace.log(vigil.task.plan.run_id))
+                self._trim_log(vigil.task)
                 if verdict := vigil.verdict():
                     self._fail(worker, f"Fold {vigil.task.fold} was stopped. {verdict}")
         self._memory_kills = kills
@@ -148,9 +149,9 @@ class Pool:
                 self._budget.learn(vigil.task, 1.5 * vigil.peak)
                 self._put_back(youngest)
 
-    def _heard(self, worker: _Worker, patience: float = 0) -> bool:
+    def _heard(self, worker: _Worker) -> bool:
         """Take in what the worker has sent. True if its task is over."""
-        while (vigil := worker.vigil) and worker.process.connection.poll(patience):
+        while (vigil := worker.vigil) and worker.process.connection.poll():
             try:
                 finished, value = worker.process.receive()
             except Crashed as error:
@@ -161,6 +162,7 @@ class Pool:
                 if not finished:
                     vigil.hear(value)
                 elif value:
+                    self._trim_log(vigil.task)
                     self._made.add(vigil.task.fit)
                     self._budget.learn(vigil.task, vigil.peak)
                     worker.vigil, worker.memory = None, vigil.memory or worker.memory
@@ -195,6 +197,9 @@ class Pool:
                 f"{error} That happened {_TRIES} times in fold {task.fold}. "
                 "The usual causes are a limit on memory or on CPU time.",
             )
+
+    def _trim_log(self, task: Task) -> None:
+        tidying.trim(self._workspace.log(task.plan.run_id))
 
     def _put_back(self, worker: _Worker) -> None:
         if task := self._stop(worker):

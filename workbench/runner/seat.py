@@ -57,7 +57,8 @@ class Seat:
         """Show users why work waits; nothing, if it does not."""
         if notice != self._notice:
             self._notice = notice
-            self._beat()
+            with suppress(OSError):  # a copy-on-write disk that is full; the next beat tries again
+                self._beat()
 
     def __enter__(self) -> "Seat":
         return self

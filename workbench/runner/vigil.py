@@ -7,6 +7,7 @@ import psutil
 
 from workbench.experiment.plan import Task
 from workbench.isolated import Waiting
+from workbench.store.inbox import POSTING
 from workbench.text import duration
 
 STALLED_SECONDS = 180.0
@@ -27,6 +28,7 @@ class Vigil:
         """Bytes, without the mapped files that the kernel can drop."""
         self.seconds = 0.0
         self.waiting = Waiting(False)
+        self.posting = False
         self._family = [psutil.Process(pid)]
         self._cpu: dict[int, float] = {}
         self._looked = time.monotonic()
@@ -36,6 +38,7 @@ class Vigil:
         """Any word from the task is a sign of life."""
         if isinstance(news, Waiting):
             self.waiting = news
+        self.posting |= news == POSTING
         self._progressed = self._worked = self.seconds
 
     def look(self) -> None:

@@ -67,6 +67,7 @@ def perform(task: Task, workspace: Workspace, manifest: Manifest) -> None:
             else:
                 traceback.print_exc()
             event = Failed(*task.id, str(PluginError.of(error)))
+    tell_parent(*inbox.POSTING)
     _given_space(lambda: inbox.post(workspace, event), workspace)
 
 
@@ -156,8 +157,8 @@ class _Reporter:
 @contextmanager
 def _output_to(log: Path) -> Iterator[None]:
     """Point the real descriptors at the log, since native libraries write straight to them."""
-    saved = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
     with log.open("ab") as file:
+        saved = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
         for descriptor in saved:
             os.dup2(file.fileno(), descriptor)
     try:
