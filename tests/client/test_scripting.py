@@ -1,14 +1,13 @@
 import shutil
 import subprocess
 import sys
-import time
 from dataclasses import replace
 
 import pytest
 
 import workbench
 from tests.authoring import ROOT, write_reviews
-from workbench.client import Client
+from tests.runner.bench import processes, until
 from workbench.store import inbox
 from workbench.store.messages import Delete
 
@@ -38,10 +37,7 @@ def test_a_study_gives_records_that_agree_with_sql(workspace, tmp_path):
     with pytest.raises(workbench.InputError, match="read-only"):
         workbench.sql("DELETE FROM run")
 
-    with Client() as client:
-        deadline = time.monotonic() + 120
-        while client.runners()[0].alive and time.monotonic() < deadline:
-            time.sleep(0.05)
+    until(lambda: not processes(workspace))  # a runner that is leaving would turn back
     inbox.post(workspace, Delete([runs[1].run_id]))  # a message that no runner is there to take in
     assert workbench.sql("SELECT run_id FROM results") == [{"run_id": runs[2].run_id}]
 

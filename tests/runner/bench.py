@@ -15,6 +15,7 @@ import psutil
 from workbench.client import Client
 from workbench.experiment.study import Study
 from workbench.runner.placement import Placement
+from workbench.store import inbox
 
 WORKBENCH = sys.executable, "-m", "workbench"
 
@@ -31,6 +32,17 @@ def _lives(pid):
     with suppress(psutil.NoSuchProcess):
         return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
     return False
+
+
+def processes(workspace):
+    """Those that were started for this workspace, and no other."""
+    found = []
+    for process in psutil.process_iter():
+        with suppress(psutil.Error):
+            ours = process.environ().get("WORKBENCH_HOME") == str(workspace.home)
+            if ours and process.pid != os.getpid():
+                found.append(process)
+    return found
 
 
 def study(*evaluators, vectorizers=("tally",), folds=2):
@@ -110,6 +122,14 @@ class Bench:
         latest = {note["pid"]: note for note in self.trace()}
         return [n for n in latest.values() if n["what"] == "start" and _lives(n["pid"])]
 
+    def rests_at(self, fold):
+        """Whether this fold is at the gate, with nothing left to post or to write."""
+        store = self.client.store
+        reported = (
+            epoch.fold for each in store.running_folds() for epoch in store.epochs(each.run_id)
+        )
+        return fold in reported and not inbox.waiting(self.workspace)
+
     def most_at_once(self):
         running, most = set(), 0
         for note in self.trace():
@@ -121,17 +141,11 @@ class Bench:
         return psutil.Process(until(lambda: self.client.site.runner(self.workspace)).pid)
 
     def processes(self):
-        """Those that were started for this workspace, and no other."""
-        found = []
-        for process in psutil.process_iter():
-            with suppress(psutil.Error):
-                ours = process.environ().get("WORKBENCH_HOME") == str(self.workspace.home)
-                if ours and process.pid != os.getpid():
-                    found.append(process)
-        return found
+        return processes(self.workspace)
 
     def close(self):
         """Fails if any process does not leave by itself once there is nothing to do."""
+        self.gate.unlink(missing_ok=True)
         self.client.close()
         for process in self._started:
             process.kill()

@@ -41,4 +41,5 @@ def serve_here(bench, monkeypatch):
 
     yield start
     done.set()
-    thread.join()
+    if thread.is_alive():
+        thread.join()

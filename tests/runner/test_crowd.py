@@ -1,5 +1,6 @@
 """Many clients, a long reader and several hosts on one workspace."""
 
+import os
 import sqlite3
 import subprocess
 import time
@@ -10,9 +11,10 @@ import pytest
 
 from tests.runner.bench import WORKBENCH, arguments, until
 from tests.runner.terminal import Terminal
-from workbench.store import inbox
 
 pytestmark = pytest.mark.slow
+
+SILENT_SECONDS = 600
 
 
 def start_eight(bench, first):
@@ -30,8 +32,11 @@ def acknowledged(clients):
 
 
 def test_eight_clients_and_a_long_reader_lose_nothing_and_freeze_no_app(bench):
-    bench.gate.write_text("2")
+    bench.gate.touch()
     run_ids = acknowledged(start_eight(bench, 1))  # there is no database yet
+    # Both workers are given folds of one run, but a quick one could pass the gate twice.
+    until(lambda: len(bench.trace("start")) == 2)
+    bench.gate.write_text("2")
     until(lambda: bench.client.store.counts().get("done"))
     with closing(Terminal(*WORKBENCH)) as app:
         app.expect("stage or score")
@@ -60,7 +65,7 @@ def test_eight_clients_and_a_long_reader_lose_nothing_and_freeze_no_app(bench):
 @pytest.fixture
 def on(monkeypatch):
     """Call it with a host name, for the arguments that start a command on that host."""
-    monkeypatch.setenv("WORKBENCH_SILENT_SECONDS", "4")
+    monkeypatch.setenv("WORKBENCH_SILENT_SECONDS", str(SILENT_SECONDS))
 
     def host(name):
         return {"prefix": ["unshare", "--uts", "sh", "-c", 'hostname "$0" && exec "$@"', name]}
@@ -68,6 +73,12 @@ def on(monkeypatch):
     if subprocess.run(["sh", "-c", "unshare --uts true"], capture_output=True).returncode:
         pytest.skip("giving a process a host name of its own needs root on Linux")
     return host
+
+
+def fall_silent(bench):
+    """As if the dead or suspended runner had last written its file long ago."""
+    for path in bench.workspace.runners.glob("*.runner"):
+        os.utime(path, (time.time() - 2 * SILENT_SECONDS,) * 2)
 
 
 def test_another_host_watches_cancels_and_resumes_what_a_dead_one_left(bench, on):
@@ -78,6 +89,8 @@ def test_another_host_watches_cancels_and_resumes_what_a_dead_one_left(bench, on
     assert "2 runs on a: working" in bench.call("status", **on("b"))
     bench.call("cancel", dropped, **on("b"))
     psutil.Process(bench.computing()[0]["pid"]).parent().kill()
+    until(lambda: not bench.computing())
+    fall_silent(bench)
     assert "The runner on a is gone" in bench.call("wait", status=2, **on("b"))
     assert {note["host"] for note in bench.trace()} == {"a"}, "a watcher computes nothing"
     bench.gate.unlink()
@@ -92,14 +105,15 @@ def test_another_host_watches_cancels_and_resumes_what_a_dead_one_left(bench, on
 def test_a_paused_holder_loses_the_lease_and_then_goes_on_without_it(bench, on):
     bench.gate.touch()
     bench.call(*arguments("act=gate"), "--workers", 1, "--detach", **on("a"))
-    [fold] = until(bench.client.store.running_folds)
-    until(lambda: bench.client.store.epochs(fold.run_id) and not inbox.waiting(bench.workspace))
-    holder, generation = (
-        psutil.Process(bench.trace()[0]["pid"]).parent(),
-        bench.client.store.state()[0],
-    )
-    holder.suspend()
+    until(lambda: bench.rests_at(fold=0))
+    holder = psutil.Process(bench.trace()[0]["pid"]).parent()
+    generation = bench.client.store.state()[0]
     try:
+        with closing(sqlite3.connect(bench.workspace.database, timeout=60)) as db:
+            db.execute("BEGIN EXCLUSIVE")  # suspended in a read, it would keep every writer out
+            holder.suspend()
+            until(lambda: holder.status() == psutil.STATUS_STOPPED)
+        fall_silent(bench)
         bench.call(*arguments(), **on("b"))
         assert bench.client.store.state()[0] > generation
         bench.gate.unlink()

@@ -3,9 +3,17 @@ import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
+from tests.runner.bench import until
 from workbench.runner import seat
 from workbench.runner.lease import Lease
 from workbench.runner.seat import Seat
+
+
+@pytest.fixture(autouse=True)
+def only_aged_files_are_silent(monkeypatch):
+    monkeypatch.setattr(seat, "SILENT_SECONDS", 600)
 
 
 def age(path, seconds):
@@ -21,6 +29,15 @@ def test_a_site_has_one_runner(tmp_path):
             os.getpid(), socket.gethostname(), "Waiting.", silent=False
         )
     assert seat.occupant(path) is None
+
+
+def test_a_runner_keeps_writing_its_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(seat, "SILENT_SECONDS", 0.5)
+    path = tmp_path / "a.runner"
+    with Seat.take(path):
+        for _ in range(2):
+            os.utime(path, (0, 0))
+            until(lambda: path.stat().st_mtime > 0)
 
 
 def test_a_runner_on_another_host_lives_while_it_writes(tmp_path, monkeypatch):

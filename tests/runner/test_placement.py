@@ -59,6 +59,12 @@ def test_bad_settings_name_the_file_and_the_cause(workspace, text, complaint):
         Placement().settled(workspace)
 
 
+def test_settings_that_cannot_be_read_say_so(workspace):
+    workspace.settings.mkdir()
+    with pytest.raises(InputError, match=r"settings\.toml cannot be read: Is a directory"):
+        Placement().settled(workspace)
+
+
 def test_a_job_passes_on_the_cluster_but_not_itself(monkeypatch):
     kept = {"SLURM_CONF", "SBATCH_ACCOUNT"}
     dropped = {"SLURM_JOB_ID", "SLURM_CPU_BIND", "SBATCH_PARTITION", "SBATCH_TIMELIMIT"}

@@ -1,17 +1,20 @@
 """The limits within which a site's tasks run."""
 
 import fcntl
+import math
 import time
 
+import psutil
 import pytest
 
 from tests.runner.bench import study, until
 from workbench.experiment.cache import Cache
-from workbench.runner import allocation, tidying, vigil
+from workbench.runner import allocation, pool, tidying, vigil
 
 
 def test_a_hung_plugin_fails_alone_and_slow_ones_do_not(bench, serve_here, monkeypatch):
-    monkeypatch.setattr(vigil, "STALLED_SECONDS", 1.2)
+    monkeypatch.setattr(vigil, "STALLED_SECONDS", 2.0)
+    monkeypatch.setattr(vigil, "_LONGEST_STEP", 0.2)  # or one stall of the runner would pass it
     serve_here()
     runs = bench.run(study("act=hang", "act=toil", "act=drowse"), workers=3)
     assert [run.status for run in runs] == ["failed", "done", "done"]
@@ -20,6 +23,7 @@ def test_a_hung_plugin_fails_alone_and_slow_ones_do_not(bench, serve_here, monke
 
 def test_waiting_for_a_shared_entry_is_no_hang(bench, serve_here, monkeypatch):
     monkeypatch.setattr(vigil, "STALLED_SECONDS", 1.0)
+    monkeypatch.setattr(vigil, "_LONGEST_STEP", 0.2)
     serve_here()
     bench.run(study())
     [entry] = [path for path, _ in Cache(bench.workspace).entries() if "splits" in path.name][-1:]
@@ -34,8 +38,10 @@ def test_waiting_for_a_shared_entry_is_no_hang(bench, serve_here, monkeypatch):
 
 
 def test_a_time_limit_is_for_one_attempt(bench):
-    [run] = bench.run(study("seconds=1.5"), time_limit="1s", workers=2)
+    bench.gate.touch()
+    [run] = bench.run(study("seconds=1.5,act=gate"), time_limit="1s", workers=2)
     assert "time limit of 1.0 s" in run.error
+    bench.gate.unlink()
     bench.client.settle(bench.client.retry([run.run_id]))
     assert bench.finish([run.run_id])[0].status == "done"
 
@@ -78,7 +84,8 @@ def test_a_worker_killed_for_memory_says_so_after_a_try_alone(bench, serve_here,
 def test_a_task_that_is_always_killed_is_given_up(bench):
     [run] = bench.run(study("act=die"), workers=1)
     assert "SIGKILL" in run.error
-    assert len(bench.trace("start")) == 5
+    tasks = [note["task"] for note in bench.trace("start")]
+    assert tasks.count(tasks[0]) == 5  # the next fold may start before the failure is stored
 
 
 def test_a_worker_is_replaced_only_for_code_that_it_holds(bench, serve_here):
@@ -93,6 +100,38 @@ def test_a_worker_is_replaced_only_for_code_that_it_holds(bench, serve_here):
     pids = {note["tag"]: note["pid"] for note in bench.trace()}
     assert pids["a"] == pids["b"] != pids["c"]
     assert bench.client.store.epochs(run.run_id)[-1].loss == 0.25
+
+
+def test_a_runner_that_was_held_up_keeps_its_folds(bench):
+    bench.gate.touch()
+    run_ids = bench.submit(study("act=gate"), workers=1)
+    until(lambda: bench.rests_at(fold=0))
+    runner = bench.runner()
+    runner.suspend()
+    time.sleep(1)  # longer than it may be idle
+    runner.resume()
+    bench.gate.write_text("1")
+    until(lambda: len(bench.trace("start")) == 2)
+    assert len({note["pid"] for note in bench.trace()}) == 1
+    bench.gate.unlink()
+    assert bench.finish(run_ids)[0].status == "done"
+
+
+def test_a_worker_that_is_slow_to_answer_after_its_result_stays_warm(bench, serve_here):
+    serve_here()
+    bench.gate.touch()
+    bench.run(study("act=linger"), workers=2)
+    bench.client.settle(bench.client.cancel([]))  # the runner reads its orders again...
+    bench.client.settle(bench.client.cancel([]))  # ...and has acted on them
+    assert all(psutil.pid_exists(note["pid"]) for note in bench.trace())
+    bench.gate.unlink()
+
+
+def test_a_log_is_cut_although_its_fold_ends_at_once(bench, serve_here, monkeypatch):
+    monkeypatch.setattr(pool, "_LOOK_SECONDS", math.inf)
+    serve_here()
+    [run] = bench.run(study("act=blurt"), workers=1)
+    until(lambda: len(bench.client.log(run.run_id)) <= tidying.LOG_BYTES)
 
 
 def test_a_log_keeps_its_end(bench):

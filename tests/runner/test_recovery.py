@@ -73,6 +73,7 @@ def test_a_damaged_cache_is_rebuilt(bench):
     bench.finish(run_ids)
     before = bench.scores()
     bench.client.settle(bench.client.delete(run_ids))
+    until(lambda: not bench.client.runners()[0].alive)  # a warm worker may have them mapped
     for path, stat in Cache(bench.workspace).entries():
         if path.name.startswith(("data", "tokens", "splits", "model", "features")):
             with path.open("r+b") as file:
@@ -101,7 +102,7 @@ def test_a_full_disk_stops_work_and_it_resumes(bench, other, tmp_path, monkeypat
         with closing(Bench(where)) as small:
             small.gate.write_text("1")
             run_ids = small.submit(study("act=gate", folds=4), workers=1)
-            until(lambda: len(small.trace("start")) == 2)
+            until(lambda: small.rests_at(fold=1))  # a commit that ends would make room
             if place == "cache":
                 Cache(where).folder.rename(disk / "aside")  # removing it would make room
             with suppress(OSError), (disk / "ballast").open("wb", buffering=0) as ballast:

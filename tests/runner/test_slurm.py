@@ -44,6 +44,7 @@ def kill_runner(bench):
 @pytest.fixture(autouse=True)
 def leaves_no_job(bench):
     yield
+    bench.gate.unlink(missing_ok=True)
     try:
         until(lambda: not jobs(), 30)
     finally:

@@ -61,11 +61,12 @@ def ssh(tmp_path):
 
 @pytest.mark.parametrize("shell", ["exec", "trap '' HUP;"], ids=["with SIGHUP", "without"])
 def test_a_run_survives_the_connection_being_cut(bench, ssh, shell):
-    bench.gate.write_text("1")
+    bench.gate.touch()
     run_ids = bench.submit(study("act=gate", folds=4), workers=1)
     bench.client.settle(bench.client.cancel(run_ids))
     bench.client.close()
     until(lambda: not bench.processes())  # so that the next runner is the session's
+    bench.gate.write_text(str(len(bench.trace("start")) + 1))
     variables = {**bench.workspace.environment(), "WORKBENCH_IDLE_SECONDS": 0}
     app = shlex.join(["env", *(f"{name}={value}" for name, value in variables.items()), *WORKBENCH])
 

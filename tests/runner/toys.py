@@ -6,11 +6,14 @@ import re
 import signal
 import socket
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
 from workbench.api import Corpus, Dataset, Evaluator, Vectorizer, hookimpl
+from workbench.store import inbox
+from workbench.store.messages import Finished
 
 
 class Toy(Dataset):
@@ -52,7 +55,7 @@ class Nearest(Evaluator):
     def fit(self, train):
         home = Path(os.environ["WORKBENCH_HOME"])
         self.means_ = np.array([train.features[train.labels == k].mean(0) for k in (0, 1)])
-        self._note(home, "start")
+        self.start_ = self._note(home, "start")
         self.report(1, 2, loss=1.0)
         ballast = b"x" * (self.megabytes << 20)
         time.sleep(self.seconds)
@@ -78,30 +81,38 @@ class Nearest(Evaluator):
         }
         with (home.parent / "trace").open("a") as file:
             file.write(json.dumps(note) + "\n")
+        return json.dumps(note)
 
     def _gate(self, home):
-        """Waits while `gate` exists and the trace holds as many ends as it says."""
-        while True:
-            try:
-                allowed = int((home.parent / "gate").read_text() or 0)
-            except FileNotFoundError:
-                return
-            if (home.parent / "trace").read_text().count('"end"') < allowed:
-                return
-            time.sleep(0.05)
+        """While `gate` exists, only the first fits to start pass: as many as it says."""
+        earlier = (home.parent / "trace").read_text().rpartition(self.start_)[0].count('"start"')
+        with suppress(FileNotFoundError):
+            while earlier >= int((home.parent / "gate").read_text() or 0):
+                time.sleep(0.05)
+
+    def _linger(self, home):
+        """The worker stops at the gate once it has posted its result."""
+        post = inbox.post
+
+        def lingering(workspace, message):
+            post(workspace, message)
+            if isinstance(message, Finished):
+                self._gate(home)
+
+        inbox.post = lingering
 
     def _hang(self, home):
         time.sleep(600)
 
     def _toil(self, home):
-        end = time.monotonic() + 2
+        end = time.monotonic() + 3
         while time.monotonic() < end:
             pass
 
     def _drowse(self, home):
-        for step in range(10):
+        for step in range(15):
             time.sleep(0.2)
-            self.progress("asking a server", step, 10)
+            self.progress("asking a server", step, 15)
 
     def _hog(self, home):
         re.match("(a+)+$", "a" * 60 + "b")  # never lets go of the GIL
@@ -109,11 +120,14 @@ class Nearest(Evaluator):
     def _die(self, home):
         os.kill(os.getpid(), signal.SIGKILL)
 
+    def _blurt(self, home):
+        print("x" * 6 * 2**20)
+
     def _shout(self, home):
-        for _ in range(6):
-            print("x" * 2**20)
+        self._blurt(home)
+        while os.fstat(1).st_size > 2**21:  # what is printed during a cut can be lost
+            time.sleep(0.05)
         print("last words")
-        time.sleep(0.5)
 
 
 @hookimpl
