@@ -148,7 +148,7 @@ def fetch(names: tuple[str, ...], everything: bool, only: tuple[str, ...]) -> No
 @click.option(
     "--delimiter", metavar="CHAR", help="One character, or tab, comma, semicolon or pipe."
 )
-@click.option("--quoting", metavar="NAME", help="standard, backslash or none.")
+@click.option("--quoting", metavar="NAME", help="standard, backslash or off.")
 @click.option("--encoding", metavar="NAME", help="Such as utf-8 or cp1252.")
 @click.option("--skip", type=int, help="Lines or rows to pass over at the top.")
 @click.option("--header/--no-header", default=None, help="Whether the first row names the columns.")

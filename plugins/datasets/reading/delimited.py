@@ -18,7 +18,7 @@ Lines = Callable[[], Iterator[str]]
 _DIALECTS: dict[Quoting, dict[str, Any]] = {
     "standard": {},
     "backslash": {"escapechar": "\\"},
-    "none": {"quoting": csv.QUOTE_NONE},
+    "off": {"quoting": csv.QUOTE_NONE},
 }
 _WELL_QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
 
@@ -38,7 +38,7 @@ def read(name: str, lines: Lines, delimiter: str, layout: Layout, encoding: str)
             raise _UnclosedQuote(
                 f"Line {(layout.skip or 0) + ended + 1} of {name} opens a quote that is not "
                 'closed at the end of its cell. Write a quote inside a text as "", or set '
-                "quoting=none if quotes are ordinary characters."
+                "quoting=off if quotes are ordinary characters."
             ) from None
 
     readings: dict[Quoting, Rows] = {quoting: partial(parsed, quoting) for quoting in _DIALECTS}
@@ -53,7 +53,7 @@ def read(name: str, lines: Lines, delimiter: str, layout: Layout, encoding: str)
 
 def fit(top: Sequence[str], delimiter: str) -> tuple[int, float]:
     """How many known names the header would have, and the share of rows of the usual width."""
-    return max(_fit(head(_reader(top, delimiter, quoting))) for quoting in ("standard", "none"))
+    return max(_fit(head(_reader(top, delimiter, quoting))) for quoting in ("standard", "off"))
 
 
 def one_column(lines: Lines) -> bool:
@@ -84,16 +84,16 @@ def _quoting(lines: Lines, delimiter: str, readings: Mapping[Quoting, Rows]) -> 
         return "standard"
     if misfits["standard"] > 0:
         misfits["backslash"] = _misfits(readings["backslash"](), width)
-    misfits["none"] = _misfits(readings["none"](), width)
+    misfits["off"] = _misfits(readings["off"](), width)
     best = min(misfits, key=misfits.__getitem__)
-    if best == "standard" and misfits["none"] == misfits["standard"] < float("inf"):
-        return "standard" if _well_quoted(lines, delimiter) else "none"
+    if best == "standard" and misfits["off"] == misfits["standard"] < float("inf"):
+        return "standard" if _well_quoted(lines, delimiter) else "off"
     return best
 
 
 def _well_quoted(lines: Lines, delimiter: str) -> bool:
     """A stray quote can pair up with one rows later. No quoting writer leaves such cells."""
-    rows = _reader((line for line in lines() if '"' in line), delimiter, "none")
+    rows = _reader((line for line in lines() if '"' in line), delimiter, "off")
     return all(_WELL_QUOTED.fullmatch(cell) for row in rows for cell in row if '"' in cell)
 
 

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from typing import Literal, TypeVar
 
 Format = Literal["csv", "tsv", "xlsx", "json", "jsonl", "parquet", "fasttext", "labelled", "lines"]
-Quoting = Literal["standard", "backslash", "none"]
+Quoting = Literal["standard", "backslash", "off"]  # in a spec, none stands for "detect it"
 Row = list[str]
 Rows = Callable[[], Iterator[Row]]
 T = TypeVar("T")

@@ -14,6 +14,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from workbench.api import InputError
+from workbench.catalog.loading import build
 from workbench_plugins.datasets import File, archives
 
 TEXTS = [
@@ -229,7 +230,7 @@ def test_a_file_sorted_by_label_is_judged_whole(write):
 
 def test_detection_can_be_overruled(write):
     content = ("junk~junk\n" * 30 + lines("{label}~{text}")).encode("gb18030")
-    options = {"delimiter": "~", "skip": 30, "encoding": "gb18030", "quoting": "none"}
+    options = {"delimiter": "~", "skip": 30, "encoding": "gb18030", "quoting": "off"}
     assert pairs(File(path=write("a", content), header=False, **options).load()) == ROWS
 
 
@@ -317,6 +318,11 @@ def test_a_long_file_is_the_same_whether_or_not_it_fits_in_memory(write, monkeyp
     monkeypatch.setattr("workbench_plugins.datasets.reading.source._HELD", room)
     path = write("a.csv.gz", gzip.compress(table(ROWS * 250).encode()))
     assert pairs(File(path=path).load()) == ROWS * 250
+
+
+def test_a_spec_can_make_quotes_ordinary_characters(write):
+    path = write("a.csv", 'text,label\n"never closed,pos\n"Quoted",neg\n')
+    assert build("dataset", f"{path}:quoting=off").load().texts == ['"never closed', '"Quoted"']
 
 
 def test_parquet_structs_are_columns_with_dots(write):
