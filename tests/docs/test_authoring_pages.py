@@ -66,6 +66,7 @@ def test_the_python_page_runs_as_a_script_with_no_guard(tmp_path):
     done = subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=600)
     assert done.returncode == 0, done.stderr
     assert "text__weighting" in done.stdout
+    assert "Read reviews.csv: comma-separated" in done.stderr
 
 
 def test_the_reference_is_current():

@@ -1,5 +1,6 @@
 """The Python API's functions. Work runs in the runner's processes, so no script needs a guard."""
 
+import sys
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, fields
@@ -16,6 +17,7 @@ from workbench.export.card import ModelCard
 from workbench.runner.placement import Placement
 from workbench.store import console
 from workbench.store.records import Run
+from workbench.text import printable
 
 Specs = str | Iterable[str]
 
@@ -79,8 +81,9 @@ def run(
 ) -> Results:
     """Run a study, or every combination of these specs, and wait. Finished runs are free.
 
-    A failed run gives a warning, and is among the results with its `error`. If this is
-    interrupted the runs go on, and the same call picks them up again.
+    What was detected or left out goes to standard error. A failed run gives a warning, and is
+    among the results with its `error`. If this is interrupted the runs go on, and the same call
+    picks them up again.
     """
     data = [str(each) for each in _several(datasets)]
     axes = [_several(axis) for axis in (vectorizers, preprocessors, evaluators, protocols)]
@@ -98,7 +101,10 @@ def run(
     if workers is not None and workers < 1:
         raise InputError(f"workers must be at least 1, not {workers}.")
     with Client() as client:
+        client.on_notice = _say
         planned = client.plan(wanted)
+        for note in planned.notes:
+            _say(note)
         client.settle(client.submit(planned, Placement(workers=workers)))
         for _ in client.watch(planned.run_ids):
             pass
@@ -133,6 +139,10 @@ def export_model(run: Run | str, path: str | Path) -> ModelCard:
     """Refit a finished run on all labelled rows, and save it for `load_model`."""
     with Client() as client:
         return export.export_model(client, run if isinstance(run, str) else run.run_id, Path(path))
+
+
+def _say(message: str) -> None:
+    print(printable(message), file=sys.stderr)
 
 
 def _several(values: Any) -> list[Any]:
