@@ -13,7 +13,7 @@ import resource
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from copy import copy
 from pathlib import Path
 from typing import Any
@@ -70,20 +70,24 @@ def _measure(work: Callable[..., Any], arguments: tuple[Any, ...]) -> tuple[floa
     return seconds + (spared or 0), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
 
 
-def write_rows(path: Path, count: int) -> None:
-    """Distinct texts: half of one MR sentence, and half of another of its class."""
-    corpus, choose = build("dataset", "mr").load(), random.Random(0).choice
+def spliced(dataset: str, count: int) -> Iterator[tuple[str, str]]:
+    """Distinct texts, with labels: half of one document, and half of another of its class."""
+    corpus, choose = build("dataset", dataset).load(), random.Random(0).choice
     by_class: dict[str, list[list[str]]] = {}
     for text, label in zip(corpus.texts, corpus.labels, strict=True):
-        by_class.setdefault(label, []).append(text.split())
+        if words := text.split():
+            by_class.setdefault(label, []).append(words)
+    for _ in range(count):
+        label = choose(list(by_class))
+        one, other = choose(by_class[label]), choose(by_class[label])
+        yield " ".join(one[: len(one) // 2] + other[len(other) // 2 :]), label
+
+
+def write_rows(path: Path, count: int, dataset: str = "mr") -> None:
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)
         writer.writerow(["id", "text", "label"])
-        for number in range(count):
-            label = choose(list(by_class))
-            one, other = choose(by_class[label]), choose(by_class[label])
-            text = " ".join(one[: len(one) // 2] + other[len(other) // 2 :])
-            writer.writerow([number, text, label])
+        writer.writerows((number, *row) for number, row in enumerate(spliced(dataset, count)))
 
 
 def imdb() -> None:
