@@ -53,6 +53,28 @@ async def test_the_palette_runs_a_screens_own_commands(finished):
         await user.sees("The most confident first")
 
 
+async def test_the_keys_return_when_the_filter_is_left_by_tab(finished):
+    async with opened(finished) as user:
+        await user.press("7", "slash", "h")
+        await user.sees("enter Keep")
+        await user.press("tab")
+        assert "r Reload" in user.screen
+
+
+async def test_a_screen_built_out_of_sight_follows_a_new_size_and_theme(finished):
+    async def drawn(size, theme, first_size):
+        async with opened(finished, first_size) as user:
+            await user.pilot.resize_terminal(*size)
+            user.app.theme = theme
+            await user.until(lambda: user.app.screen.outer_size == size)
+            await user.press("1")
+            return user.screen, user.app.focused.base.bgcolor
+
+    screen, background = await drawn((160, 48), "textual-light", (80, 24))
+    assert (screen, background) == await drawn((160, 48), "textual-light", (160, 48))
+    assert min(background.triplet) > 200
+
+
 async def test_a_damaged_database_is_one_message(workspace):
     workspace.database.write_text("not a database, though long enough to be taken for one" * 9)
     with Client(workspace) as client:

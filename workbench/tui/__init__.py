@@ -14,13 +14,15 @@ if TYPE_CHECKING:
 
 def launch(client: "Client", study: "Study | None" = None) -> None:
     """Run the app until the user quits. A `study` is queued first, and watched."""
-    # By default, collections walk all the imported code and stored runs while a key waits.
-    gc.set_threshold(50_000)
+    gc.disable()
     # A key's effects arrive in two or three frames: at Textual's 60 a second, that is 50 ms.
     os.environ.setdefault("TEXTUAL_FPS", "250")
     from workbench.tui.app import Workbench
 
+    # By default, collections walk all the imported code and stored runs while a key waits.
     gc.freeze()
+    gc.set_threshold(2_000, 5, 500)
+    gc.enable()
     # A key must not wait 5 ms, again and again, for a thread that is sorting ten thousand runs.
     sys.setswitchinterval(0.0005)
     threading.Thread(target=_end_with_terminal, daemon=True).start()

@@ -19,7 +19,7 @@ Node = TypeVar("Node", bound=DOMNode)
 
 EXPECTED = (InputError, PluginError, OSError, sqlite3.Error)
 """What is shown to the user as a message. Anything else is a bug."""
-_ANSWER_SECONDS = 0.05
+_ANSWER_SECONDS = 0.08
 
 
 class _Keyboard:

@@ -124,10 +124,11 @@ class Page(Screen[None], Generic[State]):
     def on_screen_resume(self, event: events.ScreenResume) -> None:
         # Textual would style, lay out and draw every widget anew, though only a theme calls for it.
         event.refresh_styles, self._theme = self._theme != self.app.theme, self.app.theme
-        self._opened |= self.is_active
         self.show_header()
         self.show_keys()
-        self.reload()
+        if self.is_active:
+            self._opened = True
+            self.call_after_refresh(self.reload)  # a reading thread would slow the drawing
 
     def _screen_resized(self, size: Size) -> None:
         """Textual calls this at every change of screen, and then draws it all a second time."""
@@ -140,6 +141,7 @@ class Page(Screen[None], Generic[State]):
             await self.read_ahead()
         await asyncio.sleep(0.01)  # for the widgets to learn their sizes
         if not self._opened:
+            self._layout_required = False
             self._refresh_layout()
             self._compositor.render_strips()
 
@@ -149,8 +151,9 @@ class Page(Screen[None], Generic[State]):
             if not self._opened:
                 self.show(state)
 
-    def on_descendant_focus(self) -> None:
-        self.show_keys()
+    def watch_focused(self) -> None:
+        if self.is_active:
+            self.show_keys()
 
     def show_header(self) -> None:
         app = self.workbench
@@ -239,6 +242,7 @@ class Page(Screen[None], Generic[State]):
         if before:
             if isinstance(self.focused, Input):
                 self.set_focus(before)
+            self.show_keys()
             await self.query("#filter").remove()
 
     async def action_back(self) -> None:

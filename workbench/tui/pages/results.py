@@ -13,7 +13,7 @@ from workbench.analysis import pairing
 from workbench.analysis.matrix import AXES, VALUES, Matrix
 from workbench.analysis.tables import Table
 from workbench.store.records import Run
-from workbench.text import counted, matcher
+from workbench.text import counted, matcher, one_line
 from workbench.tui.background import KEYBOARD, background, off_thread
 from workbench.tui.dialogs.dialog import Choose, Notice
 from workbench.tui.keys import key
@@ -64,7 +64,7 @@ class _Yielding(Matrix):
 
 @dataclass(frozen=True)
 class Board:
-    made_from: Hashable
+    made_from: object
     matrix: Matrix
     """With its rows in the order shown."""
     marks: heat.Marks
@@ -131,12 +131,14 @@ class ResultsPage(RunsPage[Board]):
         store, view, matches = self.client.store, self._view, matcher(self.words)
         plain = self.app.native_ansi_color
         source = store.progress(), view.scope, tuple(self._queued)
-        made_from = source, view, self.words, plain
-        if self._board and self._board.made_from == made_from:
-            return self._board
         if source != self._loaded[0]:
             self._loaded = source, self._load(view.scope)
         runs = [run for run in self._loaded[1] if not self.words or matches(*shown.specs(run))]
+        made_from = runs, view, plain
+        if self._board and self._board.made_from == made_from:
+            return self._board
+        if len(runs) > _LARGE:
+            KEYBOARD.give_way()
         matrix = _Yielding.of(runs, view.rows, view.columns, view.value)
         ranks = matrix.mean_ranks()
         marks = pairing.marks(store, matrix)
@@ -155,29 +157,28 @@ class ResultsPage(RunsPage[Board]):
         return self.client.store.runs(self._queued if scope == _QUEUED else None, *scope[1:])
 
     def show(self, state: Board) -> None:
-        if state is self._board:
-            return
-        self._board, view = state, self._view
+        view, before, self._board = self._view, self._board, state
         self._grid.empty = self.nothing("No results yet. Press 1 to start a study.")
-        self._grid.show(state.sheet)
         self._grid.entitle(
             f"{view.scope[0]}: {view.rows} by {view.columns}", self.noted(state.caption)
         )
-        self.on_grid_moved()
+        if state is not before or not state.sheet.rows:
+            self._grid.show(state.sheet)
+            self.on_grid_moved()
 
     def on_grid_moved(self) -> None:
         if not self._board:
             return
         column, run = self._column, self.current()
-        if (ranked := (self._board.made_from, column, self.size.width)) != self._ranked:
+        if (ranked := (self._board.sheet, column, self.size.width)) != self._ranked:
             self._ranked = ranked
             self._rank(self._board, column)
-        panel = self.query_one("#cell", Prose)
+        line = text()
         if run:
-            what = "  ".join(shown.specs(run))
-            panel.say((f" {run.run_id}  ", DIM), (run.error, BAD) if run.error else what)
-        else:
-            panel.say()
+            what = (one_line(run.error), BAD) if run.error else "  ".join(shown.specs(run))
+            line = text((f" {run.run_id}  ", DIM), what)
+        line.no_wrap, line.overflow = True, "ellipsis"
+        self.query_one("#cell", Prose).show(line)
 
     @background
     async def _rank(self, board: Board, column: str | None) -> None:

@@ -79,7 +79,8 @@ class RunPage(Page[Callable[[], None]]):
     def _show_name(self) -> None:
         run = self._run
         dataset, _, vectorizer, evaluator, _ = shown.specs(run)
-        name = [Item([(f" {part[:50]} ", BOLD)]) for part in (dataset, vectorizer, evaluator)]
+        parts = (p if len(p) <= 50 else f"{p[:49]}…" for p in (dataset, vectorizer, evaluator))
+        name = [Item([(f" {part} ", BOLD)]) for part in parts]
         state = Item([shown.STATES[run.status], (f"  {run.run_id} ", DIM)])
         self.query_one("#run", Bar).show(name, [state])
 
