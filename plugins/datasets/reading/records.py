@@ -45,7 +45,8 @@ def parquet(source: Source) -> Table:
                     table = pyarrow.Table.from_batches([batch])
                     while any(map(pyarrow.types.is_struct, table.schema.types)):
                         table = table.flatten()
-                    yield table.to_pydict()
+                    named = zip(table.column_names, table.columns, strict=True)
+                    yield {name: _values(one) for name, one in named if not _holds_vectors(one)}
         except pyarrow.ArrowException:
             raise InputError(f"{source} is not a whole Parquet file. Export it again.") from None
 
@@ -53,6 +54,23 @@ def parquet(source: Source) -> Table:
         return chain.from_iterable(rows_of(some.values()) for some in columns())
 
     return Table(str(source), list(next(columns(), ())), rows, ["Parquet"])
+
+
+def _holds_vectors(column: Any) -> bool:
+    """Embeddings are neither text nor label, and are often most of a file."""
+    from pyarrow import types
+
+    kind = column.type
+    return types.is_nested(kind) and types.is_floating(getattr(kind, "value_type", kind))
+
+
+def _values(column: Any) -> list[Any]:
+    """Arrow writes fractions as `cell` does, many times sooner."""
+    from pyarrow import compute, types
+
+    if types.is_floating(column.type):
+        column = compute.if_else(column.is_null(nan_is_null=True), "", column.cast("string"))
+    return column.to_pylist()
 
 
 def spreadsheet(source: Source, layout: Layout) -> Table:

@@ -325,6 +325,15 @@ def test_a_spec_can_make_quotes_ordinary_characters(write):
     assert build("dataset", f"{path}:quoting=off").load().texts == ['"never closed', '"Quoted"']
 
 
+def test_parquet_reads_floats_as_written_and_leaves_embeddings_out(write):
+    stars = [1.0, 2.5, float("nan"), None, 1.0, 2.5]
+    records = [{"text": f"a text {n}", "label": s, "v": [0.5, n]} for n, s in enumerate(stars)]
+    file = File(path=write("a.parquet", parquet(records)))
+    corpus = file.load()
+    assert (corpus.labels, corpus.dropped) == (["1", "2.5", "1", "2.5"], {"without a label": 2})
+    assert file.preview(1)[0] == ["text", "label"]
+
+
 def test_parquet_structs_are_columns_with_dots(write):
     records = [{"review": {"body": {"text": text}}, "label": label} for text, label in ROWS]
     path = write("a.parquet", parquet([*records, {"review": None, "label": "pos"}]))
