@@ -2,7 +2,6 @@
 
 from dataclasses import fields
 from statistics import fmean
-from types import SimpleNamespace
 
 import pytest
 from scipy import stats
@@ -38,11 +37,8 @@ class Store:
     def outcomes(self, run_id):
         raise AssertionError("Runs with several folds are tested on their folds' scores.")
 
-    def folds(self, run_id):
-        return [
-            SimpleNamespace(fit_seconds=each, transform_seconds=0, classify_seconds=None)
-            for each in self._seconds[run_id]
-        ]
+    def fold_seconds(self, run_id):
+        return self._seconds[run_id]
 
 
 @pytest.fixture

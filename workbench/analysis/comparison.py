@@ -123,18 +123,11 @@ def _group(store: Reader, paired: Paired, names: Mapping[str, str]) -> Group:
     entries, fastest = [], float("inf")
     tests: list[tuple[Difference | None, float | None]] = [(None, None), *paired.against_best()]
     for run, (difference, p) in zip(paired.runs, tests, strict=True):
-        score, seconds = paired.score(run), _median_seconds(store, run)
+        score, seconds = paired.score(run), median(store.fold_seconds(run.run_id))
         estimates = score, paired.interval(run), difference, p
         entries.append(Entry(run, names[run.run_id], *estimates, seconds, seconds < fastest))
         fastest = min(fastest, seconds)
     return Group(short(paired.runs[0].dataset), paired.metric, paired.test, tuple(entries))
-
-
-def _median_seconds(store: Reader, run: Run) -> float:
-    return median(
-        sum(filter(None, (fold.fit_seconds, fold.transform_seconds, fold.classify_seconds)))
-        for fold in store.folds(run.run_id)
-    )
 
 
 def _ranking(groups: Sequence[Group]) -> Ranking | None:

@@ -174,6 +174,11 @@ class Reader:
             found[run_id].append((score, n_train, n_test))
         return found
 
+    def fold_seconds(self, run_id: str) -> list[float]:
+        """What each fold cost, from tokens to predictions."""
+        query = "SELECT fit_seconds, transform_seconds, classify_seconds FROM fold WHERE run_id = ?"
+        return [sum(filter(None, row)) for row in self._rows(query, [run_id])]
+
     def plans(self, run_ids: Sequence[str]) -> dict[str, Plan]:
         query = f"SELECT run_id, plan FROM run_detail WHERE {AMONG}"
         rows = self._rows(query, [json.dumps(run_ids)])
@@ -230,9 +235,11 @@ class Reader:
             columns = [row["name"] for row in ours.execute(f"PRAGMA table_info({name})")]
         select = f"SELECT {', '.join(columns)} FROM"
         if run_ids is None:
-            return list(map(dict, self._rows(f"{select} {name} ORDER BY rowid")))
-        query = f"{select} json_each(?) CROSS JOIN {name} ON run_id = value"  # in their order
-        return list(map(dict, self._rows(query, [json.dumps(run_ids)])))
+            rows = self._rows(f"{select} {name} ORDER BY rowid")
+        else:
+            query = f"{select} json_each(?) CROSS JOIN {name} ON run_id = value"  # in their order
+            rows = self._rows(query, [json.dumps(run_ids)])
+        return [dict(zip(columns, row, strict=True)) for row in rows]
 
     def check(self) -> None:
         """Raise whatever SQLite finds wrong with the file."""

@@ -4,8 +4,9 @@ import errno
 import json
 import logging
 import sqlite3
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -247,8 +248,9 @@ class Writer:
         return bool(self._db.execute(query, values).fetchall())
 
     def _insert(self, table: str, rows: Iterable[m.Row]) -> None:
-        for row in rows:
-            self._db.execute(f"{_insertion(table, row)} ON CONFLICT DO NOTHING", _values(row))
+        for columns, alike in groupby(rows, tuple):
+            insertion = f"{_insertion(table, columns)} ON CONFLICT DO NOTHING"
+            self._db.executemany(insertion, map(_values, alike))
 
     def _upsert(self, table: str, row: m.Row) -> None:
         changes = ", ".join(f"{column} = excluded.{column}" for column in row)
@@ -265,12 +267,12 @@ class Writer:
         )
 
 
-def _insertion(table: str, row: m.Row) -> str:
-    return f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
+def _insertion(table: str, columns: Collection[str]) -> str:
+    return f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
 
 
 def _values(row: m.Row) -> list[Any]:
     return [
-        json.dumps(value, separators=(",", ":")) if isinstance(value, list | dict) else value
+        json.dumps(value, separators=(",", ":")) if isinstance(value, (list, dict)) else value
         for value in row.values()
     ]

@@ -42,6 +42,7 @@ CREATE TABLE run (
     peak_mb REAL
 );
 CREATE INDEX run_by_status ON run (status, site_id);
+CREATE INDEX run_by_end ON run (finished_at);
 
 -- Bulky JSON stands apart, so that listing runs and folds reads few pages.
 CREATE TABLE run_detail (
@@ -166,16 +167,21 @@ SELECT run_id,
 FROM run_detail JOIN outcome USING (run_id), json_each(outcome.confusion)
 GROUP BY run_id, label, predicted;
 
+-- Not built on `confusion`: SQLite would not pass a run_id on to it, and would read every run.
 CREATE VIEW class_scores AS
 SELECT run_id, class, support, 1.0 * hits / called AS precision, 1.0 * hits / support AS recall,
        2.0 * hits / (support + called) AS f1
 FROM (
     SELECT run_id,
-           CASE WHEN is_true THEN label ELSE predicted END AS class,
+           json_extract(classes, '$[' || iif(is_true, label, predicted) || ']') AS class,
            sum(documents * is_true) AS support,
            sum(documents * (1 - is_true)) AS called,
            sum(documents * is_true * (label = predicted)) AS hits
-    FROM confusion, (SELECT 1 AS is_true UNION ALL SELECT 0)
+    FROM (
+        SELECT run_id, classes, json_extract(value, '$[0]') AS label,
+               json_extract(value, '$[1]') AS predicted, json_extract(value, '$[2]') AS documents
+        FROM run_detail JOIN outcome USING (run_id), json_each(outcome.confusion)
+    ), (SELECT 1 AS is_true UNION ALL SELECT 0)
     GROUP BY run_id, class
 );
 
