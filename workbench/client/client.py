@@ -74,7 +74,8 @@ class Client:
         # A batch script may end with this command, and Slurm would then kill an idle runner.
         if self.site.allocation and not os.isatty(0):
             with suppress(InputError):
-                if not (inbox.waiting(self.workspace) or self.runners()[0].unfinished):
+                coming = any(path.suffix == ".Enqueue" for path in inbox.waiting(self.workspace))
+                if not (coming or self.runners()[0].unfinished):
                     self._launcher.dismiss()
         self.store.close()
 
