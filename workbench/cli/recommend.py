@@ -27,15 +27,11 @@ def recommend(
     """`deadline` is on the clock of `time.monotonic`."""
     with advice.queued(client, planned, terms, placement, deadline - time.monotonic()):
         runs = follow(client, planned.run_ids)
-    choices, tested = advice.choose(client, planned, terms), None
-    if final := advice.final_test(planned, choices):
-        tested = client.plan(final)
-        client.settle(client.submit(tested, placement))
-        client.move_to_front(tested.run_ids)
+    choices, late = advice.choose(client, planned, terms), advice.out_of_time(planned, runs)
+    if tested := advice.queue_final_test(client, planned, choices, placement):
         runs += follow(client, tested.run_ids)
-    labels = {run.plan.run_id: run.recipe.label for run in planned.runs}
-    if late := {labels.get(run.run_id, ""): None for run in runs if run.status == "cancelled"}:
-        say(f"Out of time for: {'; '.join(late)}. The same command goes on with them.")
+    if late:
+        say(late)
     for choice in choices:
         if form not in ("csv", "json"):
             show_comparison(Comparison((choice.group,), None), form)

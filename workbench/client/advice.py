@@ -21,6 +21,7 @@ from workbench.experiment.planning import PlannedStudy
 from workbench.experiment.study import Recipe, Study
 from workbench.isolated import Progress
 from workbench.runner.placement import Placement
+from workbench.store.records import Run
 from workbench.studies.definition import Advice
 from workbench.studies.loading import uses_vectors
 
@@ -105,17 +106,33 @@ def choose(client: Client, planned: PlannedStudy, advice: Advice) -> list[Choice
     return choices
 
 
-def final_test(planned: PlannedStudy, choices: Sequence[Choice]) -> Study | None:
+def queue_final_test(
+    client: Client, planned: PlannedStudy, choices: Sequence[Choice], placement: Placement
+) -> PlannedStudy | None:
     """The runs that score on official test rows what was chosen without them."""
     recipes = {run.plan.run_id: run.recipe for run in planned.runs}
-    tested = []
+    finalists = {}
     for choice in (choice for choice in choices if choice.on_validation):
         for entry in filter(None, (choice.pick, choice.reference)):
             recipe = recipes[entry.run.run_id]
             name, options = specs.parse(recipe.protocol)
             del options["score"]
-            tested.append(replace(recipe, protocol=specs.write(name, options), table=""))
-    return replace(planned.study, recipes=tuple(dict.fromkeys(tested))) if tested else None
+            finalists[entry.run.run_id] = replace(
+                recipe, protocol=specs.write(name, options), table=""
+            )
+    if not finalists:
+        return None
+    tested = client.plan(replace(planned.study, recipes=tuple(finalists.values())))
+    client.settle(client.submit(tested, placement))
+    client.move_to_front(tested.run_ids)
+    return tested
+
+
+def out_of_time(planned: PlannedStudy, runs: Sequence[Run]) -> str:
+    """Which candidates the budget cut off, if any."""
+    cancelled = {run.run_id for run in runs if run.status == "cancelled"}
+    late = {run.recipe.label: None for run in planned.runs if run.plan.run_id in cancelled}
+    return f"Out of time for: {'; '.join(late)}. Run it again to go on with them." if late else ""
 
 
 def sentences(client: Client, choice: Choice, tested: PlannedStudy | None) -> list[str]:

@@ -36,20 +36,16 @@ class Submission:
 
     def advise(self, planned: PlannedStudy, terms: Advice) -> list[str]:
         """Wait for the runs, and return the advice in paragraphs."""
-        client, tested = self.client, None
+        client = self.client
         with self._budget:
             *_, runs = client.watch(planned.run_ids)
         choices = advice.choose(client, planned, terms)
-        if final := advice.final_test(planned, choices):
-            tested = client.plan(final)
-            client.settle(client.submit(tested, self.placement))
-            client.move_to_front(tested.run_ids)
+        if tested := advice.queue_final_test(client, planned, choices, self.placement):
             list(client.watch(tested.run_ids))
         said = []
         for choice in choices:
             *verdict, command = advice.sentences(client, choice, tested)
             said += [f"{choice.group.dataset}: {' '.join(verdict)}", command]
-        cancelled = {run.run_id for run in runs if run.status == "cancelled"}
-        if late := {run.recipe.label: None for run in planned.runs if run.plan.run_id in cancelled}:
-            said.append(f"Out of time for: {'; '.join(late)}. Run it again to go on with them.")
+        if late := advice.out_of_time(planned, runs):
+            said.append(late)
         return [*(said or ["No candidate finished. Queue (2) says why."]), *self.notes]
