@@ -50,3 +50,11 @@ def test_a_component_keeps_the_seed_of_the_run_that_made_it():
     with Context(seed=7).active():
         made = Sample()
     assert (made.seed, Sample().seed) == (7, 0)
+
+
+def test_a_choice_that_a_spec_could_not_tell_from_none_is_refused():
+    class Unclear(Vectorizer):
+        norm: Literal["none", "l2"] | None = None
+
+    with pytest.raises(TypeError, match="norm=none would mean both"):
+        declared_options(Unclear)

@@ -201,7 +201,13 @@ def _from_hint(name: str, hint: Any) -> Option:
         return _from_hint(name, arguments[0])
     if origin in (UnionType, typing.Union) and len(arguments) == 2 and NoneType in arguments:
         inner = next(argument for argument in arguments if argument is not NoneType)
-        return replace(_from_hint(name, inner), nullable=True)
+        found = _from_hint(name, inner)
+        if "none" in found.choices:
+            raise TypeError(
+                f'In a spec, {name}=none would mean both None and the choice "none". '
+                "Rename that choice."
+            )
+        return replace(found, nullable=True)
     if origin in (list, tuple, Sequence):
         return replace(_from_hint(name, arguments[0]), many=True)
     if origin is Literal:
