@@ -46,14 +46,14 @@ class Scaler:
     def fit(cls, features: Features, scale: str) -> "Scaler":
         if scale == "none" or not isinstance(features, np.ndarray):
             return cls()
-        mean = features.mean(axis=0, dtype=np.float64).astype(np.float32)
-        centred = features - mean
-        deviation = np.sqrt(
-            np.einsum("ij,ij->j", centred, centred, dtype=np.float64) / len(centred)
-        )
+        return cls.of(*moments(features))
+
+    @classmethod
+    def of(cls, mean: NDArray[Any], variance: NDArray[Any]) -> "Scaler":
+        deviation = np.sqrt(variance)
         # Rounding gives a constant column a tiny deviation, which must not be blown up.
         varies = deviation > 1e-6 * np.abs(mean)
-        return cls(mean, np.where(varies, deviation, 1).astype(np.float32))
+        return cls(mean.astype(np.float32), np.where(varies, deviation, 1).astype(np.float32))
 
     def __call__(self, features: Features) -> Features:
         if self.mean is None:
@@ -64,6 +64,13 @@ class Scaler:
 
     def rows(self, rows: Rows) -> Rows:
         return Rows(self(rows.features), rows.labels)
+
+
+def moments(features: NDArray[np.float32]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Each column's mean and variance, summed in float64."""
+    mean = features.mean(axis=0, dtype=np.float64)
+    centred = features - mean.astype(np.float32)
+    return mean, np.einsum("ij,ij->j", centred, centred, dtype=np.float64) / len(centred)
 
 
 def softmax(scores: Scores) -> NDArray[np.float64]:

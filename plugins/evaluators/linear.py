@@ -55,8 +55,7 @@ class Linear(Tuned):
     def fitter(self, rows: Rows, weights: NDArray[np.float32]) -> Fitter:
         scaler = Scaler.fit(rows.features, self.scale)
         x = scaler(rows.features)
-        values = x.ravel() if isinstance(x, np.ndarray) else x.data
-        spread = float(np.einsum("i,i", values, values, dtype=np.float64)) / x.shape[0] or 1.0
+        spread = _mean_squared_length(x) or 1.0
         guess = self.first_guess / spread
         present = np.bincount(rows.labels, minlength=len(weights)) > 0
         if present.sum() == 1:
@@ -65,3 +64,8 @@ class Linear(Tuned):
         labels = (np.cumsum(present, dtype=np.int32) - 1)[rows.labels]
         solve = self.solver(Rows(x, labels), weights[present], spread)
         return Fitter(lambda C: LinearModel(scaler, solve(C), present), guess)
+
+
+def _mean_squared_length(rows: Features) -> float:
+    squares = np.vecdot(rows, rows) if isinstance(rows, np.ndarray) else np.square(rows.data)
+    return float(squares.sum(dtype=np.float64)) / rows.shape[0]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from workbench.api import Features, Rows, option
 
-from .classifier import Scaler, Scores
+from .classifier import Scaler, Scores, moments
 from .tuning import Fitter, Tuned
 
 
@@ -42,34 +42,24 @@ class NaiveBayes(Tuned):
     alpha: float | None = option(None, "Smoothing. If none, chosen on training rows.", gt=0)
 
     def fitter(self, rows: Rows, weights: NDArray[np.float32]) -> Fitter:
-        from scipy.sparse import csr_array, issparse
-
-        count = len(rows.labels)
-        members = csr_array(
-            (weights[rows.labels].astype(np.float64), rows.labels, np.arange(count + 1)),
-            shape=(count, len(weights)),
-        )
-        sizes = members.sum(axis=0)
+        sizes = np.bincount(rows.labels, minlength=len(weights))
         with np.errstate(divide="ignore"):
-            prior = np.log(sizes / sizes.sum())
-
-        def by_class(x: Features) -> NDArray[np.float64]:
-            sums = x.T @ members
-            return sums.toarray() if issparse(sums) else sums
-
-        if issparse(rows.features) and rows.features.data.min(initial=0) >= 0:
-            counts = by_class(rows.features)
+            prior = np.log(sizes * weights / (sizes @ weights))
+        x = rows.features
+        if isinstance(x, np.ndarray):
+            scaler, means, variances = _standardised_moments(rows, sizes)
+        elif x.data.min(initial=0) >= 0:
+            counts = _class_sums(x, rows, len(sizes)) * weights
 
             def multinomial(alpha: float) -> Likelihood:
                 smoothed = counts + alpha
                 return Likelihood(prior, np.log(smoothed / smoothed.sum(axis=0)))
 
-            return Fitter(multinomial, float(counts.sum()) / max(rows.features.nnz, 1) or 1.0)
-
-        scaler = Scaler.fit(rows.features, "standard")
-        x = scaler(rows.features)
-        means, squares = (by_class(power) / np.where(sizes, sizes, 1) for power in (x, x * x))
-        variances = np.maximum(squares - means**2, 0)
+            return Fitter(multinomial, float(counts.sum()) / max(x.nnz, 1) or 1.0)
+        else:
+            sums = (_class_sums(power, rows, len(sizes)) for power in (x, x * x))
+            scaler, (means, squares) = Scaler(), (each / np.maximum(sizes, 1) for each in sums)
+            variances = np.maximum(squares - means**2, 0)
 
         def gaussian(alpha: float) -> Likelihood:
             smoothed = variances + alpha
@@ -77,3 +67,24 @@ class NaiveBayes(Tuned):
             return Likelihood(constant, means / smoothed, -0.5 / smoothed, scaler)
 
         return Fitter(gaussian, 0.1 * float(variances.mean()) or 1.0)
+
+
+def _class_sums(sparse: Features, rows: Rows, n_classes: int) -> NDArray[np.float64]:
+    """Features by classes."""
+    from scipy.sparse import csr_array
+
+    count = len(rows.labels)
+    members = csr_array((np.ones(count), rows.labels, np.arange(count + 1)), (count, n_classes))
+    return (sparse.T @ members).toarray()
+
+
+def _standardised_moments(
+    rows: Rows, sizes: NDArray[np.int64]
+) -> tuple[Scaler, NDArray[np.float64], NDArray[np.float64]]:
+    """The scaler, and the means and variances after it, features by classes. It reads rows once."""
+    means, variances = np.zeros((2, len(sizes), rows.features.shape[1]))
+    for label in np.flatnonzero(sizes):
+        means[label], variances[label] = moments(rows.features[rows.labels == label])
+    mean = np.average(means, axis=0, weights=sizes)
+    scaler = Scaler.of(mean, np.average(variances + (means - mean) ** 2, axis=0, weights=sizes))
+    return scaler, scaler(means).T, (variances / np.asarray(scaler.deviation, float) ** 2).T

@@ -1,6 +1,7 @@
 """fastText: word vectors built from character n-grams, then pooled."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,10 +56,15 @@ class FastText(Embedding, Pooled):
 
     def vectors_of(self, words: Sequence[str]) -> tuple[NDArray[np.bool_], Matrix]:
         from gensim.models.fasttext import ft_ngram_hashes
+        from scipy.sparse import csr_array
 
         ids = self.vocabulary_.lookup(words)
         found, vectors = ids >= 0, self.vectors_[ids]
-        for j in np.flatnonzero(~found).tolist():
-            if rows := ft_ngram_hashes(words[j], self.min_n, self.max_n, len(self.ngrams_)):
-                found[j], vectors[j] = True, self.ngrams_[rows].mean(axis=0)
+        unseen, buckets = np.flatnonzero(~found).tolist(), len(self.ngrams_)
+        hashes = [ft_ngram_hashes(words[j], self.min_n, self.max_n, buckets) for j in unseen]
+        sizes = np.fromiter(map(len, hashes), np.int64)
+        rows, starts = np.fromiter(chain(*hashes), np.int64), np.append(0, sizes.cumsum())
+        shares = (1 / sizes.repeat(sizes)).astype(np.float32)
+        vectors[unseen] = csr_array((shares, rows, starts), (len(unseen), buckets)) @ self.ngrams_
+        found[unseen] = sizes > 0
         return found, vectors[found]
