@@ -9,6 +9,8 @@ from workbench.api import Documents, Features, Vectorizer, option
 
 from .ngrams import NGrams
 
+_COST_A_LENGTH = 0.16  # of n-grams, beyond single words or characters
+
 
 class Counting(Vectorizer):
     """A vectorizer that starts from counts of n-grams. Implement `learn` and `weigh`."""
@@ -22,6 +24,15 @@ class Counting(Vectorizer):
         None, "The longest n-grams to count. If none: 1 word, or 5 characters.", ge=1, le=10
     )
     min_count: int = option(2, "Leave out n-grams seen fewer times in the training text.", ge=1)
+
+    @property
+    def longest(self) -> int:
+        return self.ngrams or (5 if self.analyzer == "char" else self.word_ngrams)
+
+    def guess_seconds(self, n_documents: int, n_tokens: int) -> tuple[float, float]:
+        fit, transform = super().guess_seconds(n_documents, n_tokens)
+        longer = _COST_A_LENGTH * (self.longest - 1) * n_tokens / 1e6
+        return fit + longer, transform
 
     def learn(self, counts: Features, docs: Documents) -> None:
         """Learn from the training documents' counts."""
@@ -42,8 +53,7 @@ class Counting(Vectorizer):
     def fit_counts(self, docs: Documents) -> Features:
         """Fit, and return the training documents' counts."""
         characters = self.analyzer == "char"
-        longest = self.ngrams or (5 if characters else self.word_ngrams)
-        self.ngrams_, counts = NGrams.fit_count(docs, characters, longest, self.min_count)
+        self.ngrams_, counts = NGrams.fit_count(docs, characters, self.longest, self.min_count)
         if not characters:
             self.vocabulary_ = self.ngrams_.runs.symbols
         self.learn(counts, docs)

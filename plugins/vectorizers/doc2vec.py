@@ -65,9 +65,9 @@ class Doc2Vec(Embedding):
         return Objective.PV_DBOW | Objective.SKIP_GRAM if with_words else Objective.PV_DBOW
 
     def guess_seconds(self, n_documents: int, n_tokens: int) -> tuple[float, float]:
-        objective = self.objective(n_tokens)
-        inference = self.training_seconds(objective & ~Objective.SKIP_GRAM, n_documents, n_tokens)
-        return self.training_seconds(objective, n_documents, n_tokens), 0.6 * inference
+        objective, work = self.objective(n_tokens), (n_documents, n_tokens, self.engine)
+        inference = self.training_seconds(objective & ~Objective.SKIP_GRAM, *work)
+        return self.training_seconds(objective, *work), 0.6 * inference
 
     def fit(self, docs: Documents) -> None:
         objective = self.objective(len(docs.ids))

@@ -11,7 +11,7 @@ Engine = Literal["numba", "gensim"]
 
 ENGINE_HELP = "What trains the model. gensim is the slower reference, and shares no negatives."
 SHARING_HELP = "Let neighbouring predictions share a draw of negatives: faster, same mean gradient."
-_SECONDS_A_NUMBER = 1.2e-10
+_SECONDS_A_NUMBER = {"numba": 1.2e-10, "gensim": 7e-10}
 
 
 class Embedding(Vectorizer):
@@ -46,7 +46,9 @@ class Embedding(Vectorizer):
                 f"min_alpha ({self.min_alpha}) is above alpha ({self.alpha}). Lower min_alpha."
             )
 
-    def training_seconds(self, objective: Objective, n_documents: int, n_tokens: int) -> float:
+    def training_seconds(
+        self, objective: Objective, n_documents: int, n_tokens: int, engine: Engine = "numba"
+    ) -> float:
         """A guess, from the number of row operations."""
         sample = self.default_sample(n_tokens) if self.sample is None else self.sample
         kept = n_tokens * min(4 * sample**0.25 or 1, 1)
@@ -55,7 +57,7 @@ class Embedding(Vectorizer):
         operations = {Objective.SKIP_GRAM: context * outputs, Objective.PV_DBOW: outputs + 3}
         a_token = sum(operations.get(part, 4 * context + outputs) for part in objective)
         epochs = self.epochs or self.default_epochs(n_tokens)
-        return _SECONDS_A_NUMBER * max(self.vector_size, 100) * a_token * kept * epochs
+        return _SECONDS_A_NUMBER[engine] * max(self.vector_size, 100) * a_token * kept * epochs
 
     def default_epochs(self, tokens: int) -> int:
         """Twenty; more on under 200,000 tokens, and fewer on over ten million."""

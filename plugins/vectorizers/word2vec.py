@@ -28,7 +28,8 @@ class Word2Vec(Embedding, Pooled):
         return Objective.SKIP_GRAM if self.sg else Objective.CBOW
 
     def guess_seconds(self, n_documents: int, n_tokens: int) -> tuple[float, float]:
-        return self.training_seconds(self.objective, n_documents, n_tokens), n_tokens / 1e7
+        fit = self.training_seconds(self.objective, n_documents, n_tokens, self.engine)
+        return fit, n_tokens / 1e7
 
     def fit(self, docs: Documents) -> None:
         known, recipe = self.prepare(docs, self.objective, shared_negatives=self.shared_negatives)
