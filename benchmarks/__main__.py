@@ -5,8 +5,8 @@ import subprocess
 import sys
 
 NAMES = (
-    *("study", "embeddings", "mlp", "libraries", "loading"),
-    *("export", "recommend", "app", "overhead"),
+    *("study", "embeddings", "mlp", "libraries", "formats", "loading"),
+    *("commands", "export", "recommend", "app", "overhead"),
 )
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 

@@ -20,7 +20,7 @@ from sklearn.linear_model import RidgeClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler, normalize
 
-from benchmarks.libraries import labelled
+from benchmarks.texts import labelled
 from benchmarks.timing import table, timed
 from workbench.api import Documents, Vocabulary
 from workbench_plugins.vectorizers import Doc2Vec, Doc2VecC, Word2Vec

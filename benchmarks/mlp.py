@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.libraries import labelled, training
+from benchmarks.texts import labelled, training
 from benchmarks.timing import table, timed
 from workbench_plugins.evaluators import Mlp
 from workbench_plugins.vectorizers import Bow, Lsa
