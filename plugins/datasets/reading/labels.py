@@ -48,4 +48,5 @@ def _key(label: str) -> str:
     key = " ".join(unicodedata.normalize("NFKC", label).casefold().split())
     key = key.removesuffix(".") or key
     key = str(float(key)) if _EXPONENT.fullmatch(key) else key
-    return whole[1] if (whole := _WHOLE.fullmatch(key)) else key
+    key = whole[1] if (whole := _WHOLE.fullmatch(key)) else key
+    return "0" if key == "-0" else key  # what rounding leaves of a small negative score

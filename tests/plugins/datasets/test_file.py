@@ -325,6 +325,11 @@ def test_a_spec_can_make_quotes_ordinary_characters(write):
     assert build("dataset", f"{path}:quoting=off").load().texts == ['"never closed', '"Quoted"']
 
 
+def test_a_negative_zero_is_the_class_zero(write):
+    path = write("a.csv", "text,label\na,-0.0\nb,0.0\nc,-1.0\nd,-1.0\n")
+    assert File(path=path).load().labels == ["0", "0", "-1", "-1"]
+
+
 def test_parquet_reads_floats_as_written_and_leaves_embeddings_out(write):
     stars = [1.0, 2.5, float("nan"), None, 1.0, 2.5]
     records = [{"text": f"a text {n}", "label": s, "v": [0.5, n]} for n, s in enumerate(stars)]
