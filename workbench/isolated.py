@@ -55,8 +55,9 @@ def python(module: str, *arguments: str) -> list[str]:
 class Isolated:
     """Runs one call at a time. The process starts on first use, and again after it has died."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
+    def __init__(self, workspace: Workspace, *, own_session: bool = True) -> None:
+        """A session of its own keeps it away from the terminal. It always has a process group."""
+        self._workspace, self._own_session = workspace, own_session
         self._lock = threading.Lock()
         self.process: subprocess.Popen[bytes] | None = None
 
@@ -143,7 +144,8 @@ class Isolated:
                 stderr=log,
                 pass_fds=[theirs.fileno()],
                 env={**os.environ, **_ONE_THREAD, **self._workspace.environment()},
-                start_new_session=True,
+                start_new_session=self._own_session,
+                process_group=None if self._own_session else 0,
             )
             self.connection = Connection(ours.detach())
         return process

@@ -107,7 +107,8 @@ class Pool:
 
     def _idle_worker(self) -> _Worker:
         if not self._idle:
-            self._workers.append(_Worker(Isolated(self._workspace)))
+            # Linux shares the CPU out by session. With one each, workers would crowd out the app.
+            self._workers.append(_Worker(Isolated(self._workspace, own_session=False)))
         return max(self._idle, key=lambda worker: (worker.process.is_alive(), worker.memory))
 
     def _start(self, task: Task) -> None:
