@@ -4,7 +4,6 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 
@@ -125,13 +124,8 @@ def _folder_per_class(
 
 
 def _document(source: Source, layout: Layout) -> str:
-    """Most are plain UTF-8, and chardet takes a short one with a control code for binary."""
-    text = None
-    with suppress(InputError):
-        text = source.read("utf-8")
-    if layout.encoding or text is None or "\0" in text or "\x1b$" in text:  # UTF-16, ISO-2022
-        text = source.read(layout.encoding or source.encoding(layout.examined))
-    return text.removeprefix("\ufeff").strip()
+    with source.text(layout.encoding or source.encoding(layout.examined)) as file:
+        return file.read().removeprefix("\ufeff").strip()
 
 
 def _files(name: str, found: Sequence[Source], layout: Layout) -> Table:

@@ -59,12 +59,8 @@ class Source:
                 yield io.TextIOWrapper(file, encoding)
         except UnicodeError:
             raise InputError(
-                f"{self} is not valid {encoding}. Set its encoding, such as encoding=cp1252."
+                f"{self} is not text in {encoding}. Set its encoding, such as encoding=cp1252."
             ) from None
-
-    def read(self, encoding: str) -> str:
-        with self.text(encoding) as file:
-            return file.read()
 
     def head(self, size: int) -> bytes:
         with self.binary() as file:
@@ -81,9 +77,8 @@ class Source:
 
         head = self.head(examined if self._decompress else min(examined, self.size()))
         era = chardet.EncodingEra.MODERN_WEB
-        if found := chardet.detect(head, max_bytes=examined, encoding_era=era)["encoding"]:
-            return found
-        raise InputError(f"{self} does not look like text. If it is, set its encoding.")
+        # It finds none in a short text with control codes. What is no text fails to decode.
+        return chardet.detect(head, max_bytes=examined, encoding_era=era)["encoding"] or "utf-8"
 
     def stored_size(self) -> int:
         return self.content.stat().st_size if isinstance(self.content, Path) else len(self.content)
