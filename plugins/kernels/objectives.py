@@ -85,6 +85,8 @@ def skip_gram(
     served = share = model.contexts_a_draw
     for position in range(len(tokens)):
         fetch_ahead(tokens, position, model, outputs)
+        word = tokens[position : position + 1]
+        coming = tokens[position + (position + 1 < len(tokens))]
         context = desk.context[: surround(tokens, position, model, desk, scratch)]
         for start in range(0, len(context), share):
             inputs = context[start : start + share]
@@ -92,7 +94,7 @@ def skip_gram(
             if served > share:
                 draw_noise(outputs, scratch)
                 served = len(inputs)
-            predict(model.words, inputs, tokens[position : position + 1], rate, outputs, scratch)
+            predict(model.words, inputs, word, rate, outputs, scratch, coming)
             for i in range(len(inputs)):
                 add(model.words, inputs[i], 1.0, scratch.steps, i)
 

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .rows import Ids, Numbers, dots, fetch, mix, operation
-from .strips import WIDTH, Table, load, store, zeros
+from .strips import WIDTH, Table, load, prefetch, store, zeros
 
 _LIMIT, _STEPS = 6, 512
 """As in gensim, the logistic function is a table, and a score past ±6 has no gradient."""
@@ -99,9 +99,19 @@ def pose(outputs: Outputs, words: Ids, scratch: Scratch) -> int:
 
 @operation
 def predict(
-    table: Table, inputs: Ids, words: Ids, rate: float, outputs: Outputs, scratch: Scratch
+    table: Table,
+    inputs: Ids,
+    words: Ids,
+    rate: float,
+    outputs: Outputs,
+    scratch: Scratch,
+    coming: int | None = None,
 ) -> None:
-    """Each of `table[inputs]` predicts each of `words`. Move the outputs; fill `scratch.steps`."""
+    """Each of `table[inputs]` predicts each of `words`. Move the outputs; fill `scratch.steps`.
+
+    Meanwhile the path of the word `coming` is fetched, a little at a time: asked for at once, it
+    would stall the core for as long as it saves.
+    """
     asked = scratch.asked[: pose(outputs, words, scratch)]
     loss = np.float32(0)
     dots(scratch.slopes, table, inputs, outputs.rows, asked)
@@ -118,7 +128,11 @@ def predict(
         for i in range(len(inputs)):
             step = mix(zeros(), scratch.slopes[i], outputs.rows, asked, strip)
             store(scratch.steps, i, strip, step)
+        node = len(outputs.tree) if coming is None else coming
         for j in range(0 if outputs.frozen else len(asked)):
+            if coming is not None and j % 2 and node < len(outputs.tree):
+                prefetch(outputs.rows, node, strip)
+                node = outputs.tree[node] >> 1
             row = load(outputs.rows, asked[j], strip)
             store(
                 outputs.rows, asked[j], strip, mix(row, scratch.slopes[:, j], table, inputs, strip)

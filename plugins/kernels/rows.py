@@ -25,12 +25,14 @@ def fetch(table: Table, row: int) -> None:
 
 @operation
 def dots(scores: Table, source: Table, rows: Ids, table: Table, ids: Ids) -> None:
-    """scores[i, j] = source[rows[i]] · table[ids[j]]. `scores` needs two columns to spare."""
+    """scores[i, j] = source[rows[i]] · table[ids[j]]. `scores` needs three columns to spare."""
     last = len(ids) - 1
     for j in range(0, len(ids), 3):
         three = ids[j], ids[j + (j < last)], ids[j + 2 if j + 2 < last else last]
-        for i in range(len(rows)):
-            scores[i, j], scores[i, j + 1], scores[i, j + 2] = inner(source, rows[i], table, three)
+        for i in range(0, len(rows) - 2, 3):
+            inner(scores, (i, j), source, (rows[i], rows[i + 1], rows[i + 2]), table, three)
+        for i in range(len(rows) // 3 * 3, len(rows)):
+            inner(scores, (i, j), source, (rows[i],), table, three)
 
 
 @operation

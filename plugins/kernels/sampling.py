@@ -1,6 +1,7 @@
 """What the word counts decide: which tokens are kept, the noise words, and the Huffman tree."""
 
 import heapq
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,7 +34,7 @@ def alias_table(counts: Counts, exponent: float) -> tuple[NDArray[np.float32], N
     return np.array(stay, np.float32), np.array(alias, np.int32)
 
 
-def huffman_tree(counts: Counts) -> NDArray[np.int32]:
+def huffman_tree(counts: NDArray[Any]) -> NDArray[np.int32]:
     """For each node but the root, 2 × its parent + the branch that it hangs from.
 
     The V words are nodes 0 to V - 1. The inner nodes follow, and the root is the last.

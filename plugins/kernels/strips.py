@@ -6,6 +6,8 @@ AVX2's sixteen registers free, and rows of 100, 200 and 300 fit with 4% of paddi
 row is therefore not compiled in: one kernel serves every dimension.
 """
 
+from functools import partial, reduce
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -93,7 +95,7 @@ def plus(typing: Any, total: Any, scale: Any, term: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         single = builder.insert_element(_VECTOR(None), values[1], _INT(0))
-        scales = _shuffled(builder, single, [0] * _LANES)
+        scales = _shuffled(builder, single, single, [0] * _LANES)
         totals, terms = (cgutils.unpack_tuple(builder, strip) for strip in values[::2])
         sums = [_fused(builder, a, scales, b) for a, b in zip(totals, terms, strict=True)]
         return cgutils.pack_array(builder, sums)
@@ -102,38 +104,44 @@ def plus(typing: Any, total: Any, scale: Any, term: Any) -> Any:
 
 
 @intrinsic
-def inner(typing: Any, source: Any, row: Any, table: Any, others: Any) -> Any:
-    """The inner products of a whole row with a tuple of others.
+def inner(typing: Any, scores: Any, at: Any, source: Any, rows: Any, table: Any, three: Any) -> Any:
+    """From `at` on, scores[i, j] = source[rows[i]] · table[three[j]], for a tuple of whole `rows`.
 
-    One product alone is a chain of additions, each waiting for the last; several fill the gaps.
+    One product alone is a chain of additions, each waiting for the last. Several fill the gaps,
+    and use each load more than once. A single row makes two chains of each of its products.
     """
+    pairs, chains = list(product(range(len(rows)), range(3))), 1 if len(rows) > 1 else 2
 
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        ids = cgutils.unpack_tuple(builder, values[3])
-        sums = [[cgutils.alloca_once_value(builder, _VECTOR(None)) for _ in "ab"] for _ in ids]
-        width = builder.extract_value(
-            context.make_array(table)(context, builder, values[2]).shape, 1
-        )
-        with cgutils.for_range(builder, builder.udiv(width, width.type(WIDTH))) as loop:
-            mine = _places(context, builder, source, values[0], values[1], loop.index)
-            theirs = [_places(context, builder, table, values[2], j, loop.index) for j in ids]
-            for k, place in enumerate(mine):
-                held = builder.load(place, align=4)
-                for pair, places in zip(sums, theirs, strict=True):
-                    total, other = builder.load(pair[k % 2]), builder.load(places[k], align=4)
-                    builder.store(_fused(builder, total, held, other), pair[k % 2])
-        products = [_summed(builder, builder.fadd(*map(builder.load, pair))) for pair in sums]
-        return cgutils.pack_array(builder, products)
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        (top, left), mine, theirs = (cgutils.unpack_tuple(builder, each) for each in values[1::2])
+        zero = partial(cgutils.alloca_once_value, builder, _VECTOR(None))
+        sums = [[[zero() for _ in range(chains)] for _ in theirs] for _ in mine]
+        shape = context.make_array(table)(context, builder, values[4]).shape
+        width = builder.extract_value(shape, 1)
+        with cgutils.for_range(builder, builder.udiv(width, width.type(WIDTH))) as strip:
+            xs = [_places(context, builder, source, values[2], i, strip.index) for i in mine]
+            ys = [_places(context, builder, table, values[4], j, strip.index) for j in theirs]
+            for k, (i, j) in product(range(_VECTORS), pairs):
+                x, y = builder.load(xs[i][k], align=4), builder.load(ys[j][k], align=4)
+                total = sums[i][j][k % chains]
+                builder.store(_fused(builder, builder.load(total), x, y), total)
+        for i, line in enumerate(sums):
+            totals = _summed(builder, *(reduce(builder.fadd, map(builder.load, s)) for s in line))
+            start = _place(context, builder, scores, values[0], builder.add(top, top.type(i)), left)
+            builder.store(totals, builder.bitcast(start, totals.type.as_pointer()), align=4)
 
-    ids = types.UniTuple(types.intp, len(others))
-    return types.UniTuple(types.float32, len(others))(source, types.intp, table, ids), emit
+    at, rows, three = (types.UniTuple(types.intp, len(each)) for each in (at, rows, three))
+    return types.void(scores, at, source, rows, table, three), emit
+
+
+def _place(context: Any, builder: Any, kind: Any, table: Any, row: Any, column: Any) -> Any:
+    array = context.make_array(kind)(context, builder, table)
+    return cgutils.get_item_pointer(context, builder, kind, array, [row, column])
 
 
 def _places(context: Any, builder: Any, kind: Any, table: Any, row: Any, strip: Any) -> list[Any]:
     """The address of each vector of a strip."""
-    array = context.make_array(kind)(context, builder, table)
-    column = builder.mul(strip, strip.type(WIDTH))
-    start = cgutils.get_item_pointer(context, builder, kind, array, [row, column])
+    start = _place(context, builder, kind, table, row, builder.mul(strip, strip.type(WIDTH)))
     first = builder.bitcast(start, _VECTOR.as_pointer())
     return [builder.gep(first, [_INT(k)]) for k in range(_VECTORS)]
 
@@ -142,12 +150,17 @@ def _fused(builder: Any, total: Any, left: Any, right: Any) -> Any:
     return builder.fadd(total, builder.fmul(left, right, flags=["contract"]), flags=["contract"])
 
 
-def _summed(builder: Any, vector: Any) -> Any:
-    for half in (4, 2, 1):
-        halves = (list(range(start, start + half)) for start in (0, half))
-        vector = builder.fadd(*(_shuffled(builder, vector, lanes) for lanes in halves))
-    return builder.extract_element(vector, _INT(0))
+def _summed(builder: Any, a: Any, b: Any, c: Any) -> Any:
+    """The totals of three vectors, as a vector of four: the last comes twice."""
+
+    def folded(left: Any, right: Any, lanes: list[int], apart: int) -> Any:
+        partners = [lane + apart for lane in lanes]
+        return builder.fadd(*(_shuffled(builder, left, right, each) for each in (lanes, partners)))
+
+    evens = [0, 2, 8, 10, 4, 6, 12, 14]  # in the order that stays within each half of a register
+    halves = folded(folded(a, b, evens, 1), folded(c, c, evens, 1), evens, 1)
+    return folded(halves, halves, [0, 1, 2, 3], 4)
 
 
-def _shuffled(builder: Any, vector: Any, lanes: list[int]) -> Any:
-    return builder.shuffle_vector(vector, vector, ir.VectorType(_INT, len(lanes))(lanes))
+def _shuffled(builder: Any, left: Any, right: Any, lanes: list[int]) -> Any:
+    return builder.shuffle_vector(left, right, ir.VectorType(_INT, len(lanes))(lanes))

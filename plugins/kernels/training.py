@@ -122,7 +122,8 @@ def _model(recipe: Recipe, counts: Counts, words: Table, documents: Table) -> Mo
 
 
 def _outputs(recipe: Recipe, counts: Counts, rows: Table) -> Outputs:
-    tree = huffman_tree(counts) if recipe.hs else np.zeros(0, np.int32)
+    predicted = counts * keep_chances(counts, recipe.sample)
+    tree = huffman_tree(predicted) if recipe.hs else np.zeros(0, np.int32)
     return Outputs(rows, False, recipe.negative, *alias_table(counts, recipe.ns_exponent), tree)
 
 
@@ -142,7 +143,7 @@ def _memory(model: Model, outputs: Outputs, longest: int) -> tuple[Desk, Scratch
         asked=np.zeros(questions, np.int32),
         answers=np.zeros(questions, np.float32),
         weights=np.zeros(questions, np.float32),
-        slopes=np.zeros((model.contexts_a_draw, questions + 2), np.float32),
+        slopes=np.zeros((model.contexts_a_draw, questions + 3), np.float32),
         steps=padded(model.contexts_a_draw, width),
         totals=np.zeros(2),
     )

@@ -80,7 +80,7 @@ class Formula:
         if self.recipe.negative:
             yield word, 1
             yield from ((noise, 0) for noise in self.noise if noise != word)
-        tree = huffman_tree(COUNTS)
+        tree = huffman_tree(COUNTS * keep_chances(COUNTS, self.recipe.sample))
         while self.recipe.hs and word < len(tree):
             word, code = divmod(tree[word], 2)
             yield word, 1 - code
