@@ -102,3 +102,9 @@ def test_help_imports_nothing_heavy():
     probe = "import sys, workbench.cli; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", probe], text=True).split()
     assert not {"numpy", "rich", "textual", "sqlite3", "pluggy"} & set(loaded)
+
+
+def test_output_is_utf_8_in_any_locale(workspace, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    command = [sys.executable, "-m", "workbench", "sql", "SELECT char(233, 23383)"]
+    assert "é字" in subprocess.check_output(command).decode()

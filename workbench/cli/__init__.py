@@ -3,6 +3,7 @@
 Commands import what they need when they run, so that `--help` and completion stay instant.
 """
 
+import io
 import sys
 from typing import Any
 
@@ -26,6 +27,8 @@ from workbench.text import printable
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # a locale may lack the users' letters
+            sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
